@@ -1,18 +1,21 @@
-// Builds dist/agent: the agent as one file, the npm package that holds it, and the installer of that package.
+// Builds dist/agent: the agent, the npm package that holds it, and the installer of that package.
 import { createHash } from 'node:crypto';
 import {
   chmodSync,
   copyFileSync,
+  cpSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { create as createTar } from 'tar';
 
 interface Manifest {
@@ -28,20 +31,37 @@ const PROGRAM = 'gatehouse-agent.mjs';
 const manifestIn = (folder: string): Manifest =>
   JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Manifest;
 
-/** Gives the source files that went in. */
+/**
+ * `require` loads a part of Node when it is needed, whereas `import` loads it at once along with all its lazy
+ * exports, which costs megabytes.
+ */
+const requireBuiltins: Plugin = {
+  name: 'require-builtins',
+  setup(builder) {
+    builder.onResolve({ filter: /^[a-z_:/0-9]+$/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: 'builtin' } : undefined,
+    );
+    builder.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+/** What a source imports with `import()` becomes a part of its own, which an agent loads only if it uses it. Gives the source files that went in. */
 async function bundle(): Promise<string[]> {
   const { metafile } = await build({
     absWorkingDir: root,
-    entryPoints: ['apps/agent/src/main.ts'],
-    outfile: join(output, PROGRAM),
+    entryPoints: { 'gatehouse-agent': 'apps/agent/src/main.ts' },
+    outdir: output,
+    outExtension: { '.js': '.mjs' },
+    chunkNames: 'parts/[name]-[hash]',
+    splitting: true,
     bundle: true,
     platform: 'node',
     target: 'node20',
     conditions: ['gatehouse-source'],
-    // CommonJS inside a module: `require` loads a part of Node when it is needed, whereas `import` loads it at
-    // once along with all its lazy exports, which costs megabytes.
-    format: 'cjs',
-    supported: { 'import-meta': true },
+    format: 'esm',
+    plugins: [requireBuiltins],
     banner: {
       js: [
         '#!/usr/bin/env node',
@@ -88,11 +108,14 @@ async function pack(licences: string): Promise<Buffer> {
   };
   const stage = mkdtempSync(join(tmpdir(), 'gatehouse-agent-'));
   try {
-    copyFileSync(join(output, PROGRAM), join(stage, PROGRAM));
+    cpSync(output, stage, { recursive: true });
     copyFileSync(join(root, 'LICENSE'), join(stage, 'LICENSE'));
     writeFileSync(join(stage, 'THIRD-PARTY-LICENSES'), licences);
     writeFileSync(join(stage, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
-    for (const entry of readdirSync(stage)) chmodSync(join(stage, entry), entry === PROGRAM ? 0o755 : 0o644);
+    const files = readdirSync(stage, { recursive: true, encoding: 'utf8' })
+      .filter((entry) => statSync(join(stage, entry)).isFile())
+      .sort();
+    for (const entry of files) chmodSync(join(stage, entry), entry === PROGRAM ? 0o755 : 0o644);
     const file = join(output, 'gatehouse-agent.tgz');
     await createTar(
       {
@@ -103,7 +126,7 @@ async function pack(licences: string): Promise<Buffer> {
         portable: true,
         mtime: new Date('2000-01-01'),
       },
-      readdirSync(stage).sort(),
+      files,
     );
     return readFileSync(file);
   } finally {
@@ -111,6 +134,7 @@ async function pack(licences: string): Promise<Buffer> {
   }
 }
 
+rmSync(output, { recursive: true, force: true });
 mkdirSync(output, { recursive: true });
 const checksum = createHash('sha256')
   .update(await pack(licencesOf(await bundle())))
@@ -119,4 +143,5 @@ const installer = readFileSync(join(root, 'apps/agent/install.sh'), 'utf8').repl
   '@PACKAGE_SHA256@',
   checksum,
 );
+chmodSync(join(output, PROGRAM), 0o755);
 writeFileSync(join(output, 'install.sh'), installer, { mode: 0o755 });

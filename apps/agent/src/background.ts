@@ -3,8 +3,7 @@ import { closeSync, existsSync, openSync, readFileSync, renameSync, writeFileSyn
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AGENT_DIR } from '#agent/config';
-import { ownProgram } from './protected-paths.js';
+import { AGENT_DIR, ownProgram } from '#agent/config';
 import { CONNECTED } from './reporter.js';
 import { DRAIN_MS } from './start.js';
 import { print } from './terminal.js';

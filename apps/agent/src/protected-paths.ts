@@ -1,13 +1,12 @@
-import { realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { AGENT_DIR, backupOf } from '#agent/config';
+import { AGENT_DIR, backupOf, programFolder } from '#agent/config';
 import { CLI_CONFIG_DIR, defaultDataDir, SYSTEM_DATA_DIR, USER_DATA_DIR } from '#host/locations';
 
 /** What no binding can grant. */
 export class ProtectedPaths {
   /** A new array only when the list changes, so that what is derived from it can be cached. */
   hidden: string[];
-  readonly readOnly = [ownProgram()];
+  readonly readOnly = [programFolder()];
 
   constructor(configFile: string) {
     const serverFolders = [SYSTEM_DATA_DIR, USER_DATA_DIR, defaultDataDir(), CLI_CONFIG_DIR];
@@ -19,9 +18,4 @@ export class ProtectedPaths {
     const added = paths.filter((path) => isAbsolute(path) && !this.hidden.includes(path));
     if (added.length > 0) this.hidden = [...this.hidden, ...added];
   }
-}
-
-/** The bundle, which is all of the agent's code. */
-export function ownProgram(): string {
-  return realpathSync(process.argv[1] ?? '');
 }

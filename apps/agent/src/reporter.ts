@@ -1,5 +1,5 @@
 import type { Ending, FinalReason, LinkEvent } from '#agent/link';
-import type { Source } from '#agent/sources';
+import { nameOf, type Offering } from '#agent/sources';
 import { log, logProblem } from './terminal.js';
 
 export const CONNECTED = 'Connected to ';
@@ -23,7 +23,7 @@ export class Reporter {
 
   constructor(
     private readonly url: string,
-    private readonly sources: readonly Source[],
+    private readonly sources: Offering,
   ) {}
 
   report(event: LinkEvent): void {
@@ -46,9 +46,9 @@ export class Reporter {
   private registered(skipped: { source: string; name: string; reason: string }[]): void {
     this.connected = true;
     this.lastProblem = '';
-    const tools = this.sources.flatMap(({ offer }) =>
+    const tools = this.sources.offers.flatMap((offer) =>
       offer.tools
-        .map(({ definition }) => (JSON.parse(definition) as { name: string }).name)
+        .map(nameOf)
         .filter((name) => !skipped.some((tool) => tool.source === offer.source && tool.name === name)),
     );
     log(`${CONNECTED}${this.url} as "${this.agentName}". Tools: ${tools.join(', ') || 'none'}`);

@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { attempt, realPathOf } from './real-path.js';
+import { attempt, realPathOf } from '#agent/access';
 import { errorCode } from './tool.js';
 
 function maybeSocket(real: string): boolean {

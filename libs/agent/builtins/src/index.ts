@@ -1,2 +1,4 @@
-export { createBuiltins } from './builtins.js';
-export type { BuiltinsOptions } from './builtins.js';
+export { planBuiltins } from './builtins.js';
+export { Gate } from './gate.js';
+export * from './serve-tools.js';
+export * from './tool.js';

@@ -1,6 +1,6 @@
 import { closeSync, constants, existsSync, mkdirSync, openSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { existingRealPath } from './real-path.js';
+import { existingRealPath } from '#agent/access';
 import { errorCode, ToolFailure } from './tool.js';
 
 // Between the check of a path and its use, a running command could swap one of its folders for a link. So a checked

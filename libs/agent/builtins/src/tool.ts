@@ -1,7 +1,7 @@
 import { getSystemErrorMap } from 'node:util';
 import { Refusal, type ToolCall } from '#agent/sources';
 import type { Guard } from '#common/policy';
-import type { Access } from './access.js';
+import type { Access } from '#agent/access';
 
 export const KiB = 1024;
 export const MiB = 1024 * KiB;
@@ -41,7 +41,7 @@ export interface Tool<Args = never> {
     openWorldHint: boolean;
   };
   guards: Guard[];
-  run(args: Args, access: Access, call: Pick<ToolCall, 'signal'>): Result | Promise<Result>;
+  run(args: Args, access: Access, call: Pick<ToolCall, 'signal' | 'bot'>): Result | Promise<Result>;
 }
 
 export const READS = { readOnlyHint: true, openWorldHint: false } as const;

@@ -23,7 +23,8 @@ test('the defaults', () => {
   expect(parse(BASE)).toEqual({
     platformUrl: 'https://gate.example/sub',
     agentKey: KEY,
-    builtins: { system_info: true, file_ops: true, shell_exec: true },
+    builtins: { system_info: true, file_ops: true, shell_exec: true, sandbox: true, browser: true },
+    sections: expect.objectContaining({ tools: { name: 'tools', value: undefined } }),
     policy: {},
     waiveConfinement: false,
     passEnv: [],
@@ -72,14 +73,11 @@ test('patterns stay text, and an empty list stays empty', () => {
   });
 });
 
-test('sections of later versions get a warning each', () => {
+test('a section of a later version gets a warning', () => {
   const { warnings } = parse(
     `${BASE}mcp_servers: [{ name: a }]\ntools: [./t]\nplugins: [a]\nmesh: { roots: [~] }`,
   );
-  expect(warnings).toHaveLength(4);
-  expect(warnings[0]).toBe(
-    'agent.yaml, line 3: this version does not serve "mcp_servers", so it is ignored.',
-  );
+  expect(warnings).toEqual(['agent.yaml, line 6: this version does not serve "mesh", so it is ignored.']);
 });
 
 test.each([

@@ -1,10 +1,9 @@
 import { X509Certificate } from 'node:crypto';
-import { homedir } from 'node:os';
-import { dirname, resolve } from 'node:path';
 import type * as z from 'zod';
 import { checkLimits, type Limits } from '#common/policy';
 import { ConfigError } from './config-error.js';
-import { type Settings, settingsSchema, UNSERVED } from './schema.js';
+import { emptyAs, type Settings, settingsSchema, UNSERVED } from './schema.js';
+import { pathFrom, Section, SECTION_NAMES, type Sections } from './section.js';
 import { isExposed } from './server-url.js';
 import { type Problem, readText, SettingsFile } from './settings-file.js';
 import { suggest } from './suggest.js';
@@ -13,7 +12,8 @@ export interface AgentConfig {
   /** With no final slash. */
   platformUrl: string;
   agentKey: string;
-  builtins: { system_info: boolean; file_ops: boolean; shell_exec: boolean };
+  builtins: Settings['builtins'];
+  sections: Sections;
   /** The owner's limits, which no binding can widen. */
   policy: Limits;
   waiveConfinement: boolean;
@@ -40,11 +40,12 @@ export function parseConfig(name: string, text: string): AgentConfig {
   const problems = [...plainHttpProblems(settings), ...policyProblems(settings)];
   if (problems.length > 0) throw refusal(file, problems);
 
-  const { system_info, file_ops, shell_exec } = settings.builtins;
+  const sections = SECTION_NAMES.map((key) => [key, new Section(file, key, unlessEmpty(settings[key]))]);
   return {
     platformUrl: settings.platform_url,
     agentKey: settings.agent_key,
-    builtins: { system_info, file_ops, shell_exec },
+    builtins: settings.builtins,
+    sections: Object.fromEntries(sections) as Sections,
     policy: limitsOf(settings),
     waiveConfinement: settings.waive_confinement,
     passEnv: settings.pass_env.filter(Boolean),
@@ -53,6 +54,11 @@ export function parseConfig(name: string, text: string): AgentConfig {
       file.describe({ path: [key], message: `this version does not serve "${key}", so it is ignored.` }),
     ),
   };
+}
+
+function unlessEmpty(value: unknown): unknown {
+  const given = emptyAs(undefined)(value);
+  return typeof given === 'object' && Object.keys(given ?? {}).length === 0 ? undefined : given;
 }
 
 function refusal(file: SettingsFile, problems: Problem[]): ConfigError {
@@ -104,7 +110,7 @@ function policyProblems(settings: Settings): Problem[] {
 }
 
 function readCa(file: SettingsFile, written: string): string {
-  const path = resolve(dirname(file.name), written.replace(/^~(?=\/)/, homedir));
+  const path = pathFrom(file, written);
   try {
     const pem = readText(path);
     // TLS would skip what is no certificate, and leave only a puzzling failure to connect.

@@ -5,15 +5,15 @@ import { serverUrl } from './server-url.js';
 // can be a command, and it falls to these schemas to say what is a switch and what is empty.
 
 const isEmpty = (value: unknown): boolean => value === undefined || value === '' || value === 'null';
-const emptyAs = (fallback: unknown) => (value: unknown) =>
+export const emptyAs = (fallback: unknown) => (value: unknown) =>
   isEmpty(value) || value === '~' ? fallback : value;
 
-const toggle = z
+export const toggle = z
   .string({ error: 'must be true or false' })
   .trim()
   .pipe(z.stringbool({ error: 'must be true or false' }));
 
-const text = z
+export const text = z
   .string({ error: 'must be text. Put it in quotes if it holds a colon, bracket or brace' })
   .trim();
 
@@ -37,14 +37,14 @@ const builtins = {
   system_info: toggle.default(true),
   file_ops: toggle.default(true),
   shell_exec: toggle.default(true),
-  sandbox: toggle.optional(),
-  browser: toggle.optional(),
+  sandbox: toggle.default(true),
+  browser: toggle.default(true),
 };
 
-const policy = { tools: patterns, paths: patterns, commands: patterns, images: patterns };
+const policy = { tools: patterns, paths: patterns, commands: patterns, images: patterns, hosts: patterns };
 
 /** Accepted so that one file can serve later versions too. */
-export const UNSERVED = ['mcp_servers', 'tools', 'plugins', 'mesh'] as const;
+export const UNSERVED = ['mesh'] as const;
 
 const settings = {
   platform_url: serverUrl,
@@ -58,9 +58,13 @@ const settings = {
   ),
   ca_file: z.preprocess(emptyAs(''), text),
   allow_plain_http: toggle.default(false),
+  // Each source reads its own section, so that a mistake in one stops no other.
   mcp_servers: z.unknown().optional(),
+  mcpServers: z.unknown().optional(),
   tools: z.unknown().optional(),
   plugins: z.unknown().optional(),
+  containers: z.unknown().optional(),
+  browser: z.unknown().optional(),
   mesh: z.unknown().optional(),
 };
 

@@ -1,15 +1,17 @@
 import type { Limits } from '#common/policy';
 import { type AgentFrame, type FrameOf, InFlight, LINK_LIMITS, ProtocolError } from '#common/protocol';
-import { Refusal, type Source, type ToolCall } from '#agent/sources';
+import { type Offering, type Progress, Refusal, type ToolCall, toolError } from '#agent/sources';
 import { LimitsCache } from './limits-cache.js';
 
 /** Calls already running may fill the send queue this far; new ones are refused well before. */
 export const RESULT_BACKLOG_BYTES = 4 * LINK_LIMITS.backlogBytes;
 
 const REFUSAL_CHARACTERS = 64 * 1024;
+const PROGRESS_CHARACTERS = 4096;
+const PROGRESS_BACKLOG_BYTES = 1024 * 1024;
 
 export interface CallsOptions {
-  sources: readonly Source[];
+  sources: Offering;
   key: string;
   send(frame: AgentFrame, ...bodies: string[]): void;
   /** Bytes that wait to be sent. */
@@ -18,24 +20,30 @@ export interface CallsOptions {
 }
 
 class RunningCall implements ToolCall {
-  cancelled = false;
+  isCancelled = false;
+  credentials: Record<string, string> | undefined;
+  onProgress: ((progress: Progress) => void) | undefined;
+  onCancel: (() => void) | undefined;
   private controller: AbortController | undefined;
 
   constructor(
     readonly tool: string,
     readonly argumentsJson: string,
     readonly limits: Limits,
+    readonly bot: string,
   ) {}
 
   get signal(): AbortSignal {
     this.controller ??= new AbortController();
-    if (this.cancelled) this.controller.abort();
+    if (this.isCancelled) this.controller.abort();
     return this.controller.signal;
   }
 
   cancel(): void {
-    this.cancelled = true;
+    if (this.isCancelled) return;
+    this.isCancelled = true;
     this.controller?.abort();
+    this.onCancel?.();
   }
 }
 
@@ -43,23 +51,25 @@ class RunningCall implements ToolCall {
 export class Calls {
   private readonly running = new InFlight<number, RunningCall>();
   private readonly limits = new LimitsCache();
-  private readonly sources: Map<string, Source>;
   /** The key without its `ak_`, since the digits alone give it away. */
   private readonly secret: string;
   private onDrained: (() => void) | undefined;
 
   constructor(private readonly options: CallsOptions) {
-    this.sources = new Map(options.sources.map((source) => [source.offer.source, source]));
     this.secret = options.key.slice('ak_'.length);
   }
 
-  start({ id, source: name, tool }: FrameOf<'call'>, [limits, argumentsJson]: string[]): void {
+  start(frame: FrameOf<'call'>, [limits, argumentsJson, credentials]: string[]): void {
+    const { id, tool } = frame;
     if (limits === undefined || argumentsJson === undefined)
       throw new ProtocolError('A call lacks its limits or its arguments.');
     if (this.running.has(id)) throw new ProtocolError(`Call ${id} is already running.`);
     try {
-      const source = this.admit(name);
-      void this.run(id, source, new RunningCall(tool, argumentsJson, this.limits.get(limits)));
+      this.admit();
+      const call = new RunningCall(tool, argumentsJson, this.limits.get(limits), frame.bot ?? '');
+      if (credentials) call.credentials = readCredentials(credentials);
+      if (frame.progress) call.onProgress = (progress) => this.report(id, call, progress);
+      void this.run(id, frame.source, call);
     } catch (error) {
       this.fail(id, tool, error);
     }
@@ -80,7 +90,7 @@ export class Calls {
     if (this.running.size === 0) onDrained();
   }
 
-  private admit(name: string): Source {
+  private admit(): void {
     if (this.onDrained)
       throw new Refusal('AGENT_NOT_CONNECTED', 'The agent is stopping. Try again when it is back.');
     if (this.running.size >= LINK_LIMITS.callsInFlight)
@@ -90,21 +100,31 @@ export class Calls {
       );
     if (this.options.backlog() > LINK_LIMITS.backlogBytes)
       throw new Refusal('RATE_LIMITED', 'The agent is still sending earlier results. Try again shortly.');
-    const source = this.sources.get(name);
-    if (!source) throw new Refusal('INVALID_PARAM', `The agent has no source named "${name}".`);
-    return source;
   }
 
-  private async run(id: number, source: Source, call: RunningCall): Promise<void> {
+  private async run(id: number, source: string, call: RunningCall): Promise<void> {
     this.running.set(id, call);
     try {
-      const result = await source.call(call);
-      if (!call.cancelled) this.options.send({ type: 'result', id }, this.fitToSend(result));
+      const result = await this.options.sources.call(source, call);
+      if (!call.isCancelled) this.options.send({ type: 'result', id }, this.fitToSend(result));
     } catch (error) {
-      if (!call.cancelled) this.fail(id, call.tool, error);
+      if (!call.isCancelled) this.fail(id, call.tool, error);
     }
     this.running.delete(id);
     if (this.running.size === 0) this.onDrained?.();
+  }
+
+  /** Progress is a courtesy, so what is malformed, late or would add to a backlog is dropped. */
+  private report(id: number, call: RunningCall, { progress, total, message }: Progress): void {
+    if (call.isCancelled || this.running.get(id) !== call || !Number.isFinite(progress)) return;
+    if (this.options.backlog() > PROGRESS_BACKLOG_BYTES) return;
+    this.options.send({
+      type: 'progress',
+      id,
+      progress,
+      total: Number.isFinite(total) ? total : undefined,
+      message: typeof message === 'string' ? this.blankKey(message).slice(0, PROGRESS_CHARACTERS) : undefined,
+    });
   }
 
   private fail(id: number, tool: string, error: unknown): void {
@@ -142,6 +162,11 @@ export class Calls {
   }
 }
 
-function toolError(text: string): string {
-  return JSON.stringify({ content: [{ type: 'text', text }], isError: true });
+function readCredentials(json: string): Record<string, string> {
+  try {
+    return JSON.parse(json) as Record<string, string>;
+  } catch {
+    // The parser's own message would quote the secret into the log.
+    throw new Refusal('INVALID_PARAM', "The call's credentials are not JSON.");
+  }
 }

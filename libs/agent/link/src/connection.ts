@@ -11,7 +11,7 @@ import {
   type ServerFrame,
   serverFrame,
 } from '#common/protocol';
-import type { Source } from '#agent/sources';
+import type { Offering } from '#agent/sources';
 import { Calls, RESULT_BACKLOG_BYTES } from './calls.js';
 import type { Ending, LinkEvent } from './events.js';
 import { endingOfClose, endingOfError, endingOfResponse } from './failures.js';
@@ -22,7 +22,7 @@ const GOODBYE_MS = 2000;
 export interface ConnectionOptions {
   key: string;
   host: FrameOf<'register'>['host'];
-  sources: readonly Source[];
+  sources: Offering;
   /** From dialling to `welcome`. */
   handshakeTimeoutMs: number;
   onEvent(event: LinkEvent): void;
@@ -74,6 +74,13 @@ export class Connection {
 
   get connectedMs(): number {
     return this.welcomedAt === undefined ? 0 : performance.now() - this.welcomedAt;
+  }
+
+  /** Tells the server what the sources offer now. */
+  register(): void {
+    if (this.welcomedAt === undefined || this.ending) return;
+    const { host, sources } = this.options;
+    this.sender.send({ type: 'register', host, resources: sources.offers });
   }
 
   /** Lets running calls finish, then closes. */
@@ -168,7 +175,6 @@ export class Connection {
     const silence = this.timer;
     this.tcp?.on('data', () => silence === this.timer && silence.refresh());
     this.options.onEvent(frame);
-    const { host, sources } = this.options;
-    this.sender.send({ type: 'register', host, resources: sources.map((source) => source.offer) });
+    this.register();
   }
 }

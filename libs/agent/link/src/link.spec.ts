@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { agentFrame, CLOSE, decodeMessage, encodeFrame, LINK_LIMITS, SUBPROTOCOL } from '#common/protocol';
-import { Refusal, type ToolCall } from '#agent/sources';
+import { Refusal, SourceSet, type ToolCall } from '#agent/sources';
 import { Link, type LinkEvent, type LinkOptions } from './index.js';
 
 const KEY = `ak_${'0123456789abcdef'.repeat(3)}`;
@@ -51,11 +51,14 @@ async function setUp(tool?: (call: ToolCall) => string, options: Partial<LinkOpt
     tool?.(toolCall) ?? new Promise<string>((answer) => held.push({ call: toolCall, answer }));
   const events: LinkEvent[] = [];
   const retries = new Queue<any>();
+  const sources = new SourceSet({ changed: () => undefined, warn: () => undefined });
+  const open = async () => ({ offer: OFFER, call, close: async () => undefined });
+  await sources.apply([{ id: 'test', settings: {}, open }]);
   const link = new Link({
     url: `${url}/sub/path`,
     key: KEY,
     host: HOST,
-    sources: [{ offer: OFFER, call, close: async () => undefined }],
+    sources,
     onEvent: (event) => (event.type === 'retrying' ? retries.push(event.ending) : void events.push(event)),
     ...options,
   });

@@ -1,4 +1,4 @@
-import { Backoff } from './backoff.js';
+import { Backoff } from '#agent/sources';
 import { Connection, type ConnectionOptions } from './connection.js';
 import { createDialer, type DialOptions } from './dialer.js';
 import type { FinalReason } from './events.js';
@@ -37,6 +37,11 @@ export class Link {
       await paused;
     }
     return 'stopped';
+  }
+
+  /** To be called when the sources' offers have changed. */
+  register(): void {
+    this.connection?.register();
   }
 
   /** Takes no more calls, and ends `run` once the running ones are answered, or cuts them off after `limitMs`. */

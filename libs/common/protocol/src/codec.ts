@@ -21,7 +21,7 @@ export function* decodeMessage<Frame>(message: string, schema: z.ZodType<Frame>)
   for (let start = 0; start <= message.length;) {
     const newline = message.indexOf('\n', start);
     const end = newline < 0 ? message.length : newline;
-    const [header = '', ...bodies] = message.slice(start, end).split('\t', 3);
+    const [header = '', ...bodies] = message.slice(start, end).split('\t', 4);
     yield { frame: parseHeader(header, schema), bodies };
     start = end + 1;
   }

@@ -11,6 +11,7 @@ const text = (max: number): z.ZodString =>
     .refine((value) => !value.includes('\0') && value.isWellFormed(), 'must be text with no NUL');
 const name = text(256).min(1);
 const path = text(4096).min(1);
+const explanation = text(LINK_LIMITS.explanationCharacters);
 const callNumber = z.int().positive();
 
 const offeredTool = z.object({
@@ -32,8 +33,25 @@ const offeredResource = z.object({
   label: name,
   /** What it enforces besides `tools`. */
   dimensions: z.array(name).max(32),
+  /** For the binding editor: what the source's own dimensions mean. */
+  hints: z
+    .array(z.object({ dimension: name, description: explanation, example: text(256).optional() }))
+    .max(32)
+    .optional(),
+  /** The secrets that a binding chooses, and that each of its calls brings. */
+  credentials: z
+    .array(z.object({ name, description: explanation, required: z.boolean() }))
+    .max(32)
+    .optional(),
   confinement: z.enum(CONFINEMENTS).optional(),
   tools: z.array(offeredTool).max(LINK_LIMITS.toolsPerResource),
+  /** What the agent itself left out, and why. */
+  skipped: z
+    .array(z.object({ name: text(256), reason: explanation }))
+    .max(LINK_LIMITS.toolsPerResource)
+    .optional(),
+  /** Why the source is down, for admins. `tools` is then empty, and the server keeps those that it knew. */
+  failure: explanation.optional(),
 });
 
 export const agentFrame = z.discriminatedUnion('type', [
@@ -45,6 +63,14 @@ export const agentFrame = z.discriminatedUnion('type', [
   }),
   /** The tool ran. Body: its MCP result. */
   z.object({ type: z.literal('result'), id: callNumber }),
+  /** Only for a call that asked for it. */
+  z.object({
+    type: z.literal('progress'),
+    id: callNumber,
+    progress: z.number(),
+    total: z.number().optional(),
+    message: z.string().optional(),
+  }),
   /** The tool did not run. */
   z.object({
     type: z.literal('refused'),
@@ -71,8 +97,16 @@ export const serverFrame = z.discriminatedUnion('type', [
     type: z.literal('registered'),
     skipped: z.array(z.object({ source: z.string(), name: z.string(), reason: z.string() })),
   }),
-  /** Bodies: the binding's limits, then the arguments. */
-  z.object({ type: z.literal('call'), id: callNumber, source: z.string(), tool: z.string() }),
+  /** Bodies: the binding's limits, the arguments, and the binding's credentials by name if it has any. */
+  z.object({
+    type: z.literal('call'),
+    id: callNumber,
+    source: z.string(),
+    tool: z.string(),
+    bot: z.string().optional(),
+    /** The caller wants to hear of progress. */
+    progress: z.boolean().optional(),
+  }),
   /** Stop the tool. The server no longer waits for an answer. */
   z.object({ type: z.literal('cancel'), id: callNumber }),
 ]);

@@ -42,4 +42,6 @@ export const LINK_LIMITS = {
   callsInFlight: 1024,
   resources: 200,
   toolsPerResource: 2000,
+  /** Why a source is down, or a tool left out. */
+  explanationCharacters: 4096,
 } as const;

@@ -129,6 +129,7 @@ export class CallPipeline implements OnModuleDestroy {
     const call = {
       source: grant.row.resource.source,
       tool: tool.name,
+      bot: grant.row.botId,
       limitsJson: grant.limitsJson,
       argumentsJson: record.argumentsJson,
     };

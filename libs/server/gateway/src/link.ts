@@ -27,6 +27,7 @@ export interface Visitor {
 export interface OutgoingCall {
   source: string;
   tool: string;
+  bot: string;
   limitsJson: string;
   argumentsJson: string;
 }
@@ -94,11 +95,11 @@ export class Link {
   }
 
   call(
-    { source, tool, limitsJson, argumentsJson }: OutgoingCall,
+    { source, tool, bot, limitsJson, argumentsJson }: OutgoingCall,
     cancellation: Cancellation,
   ): Promise<CallEnd> {
     const send = (id: number): void =>
-      this.sender.send({ type: 'call', id, source, tool }, limitsJson, argumentsJson);
+      this.sender.send({ type: 'call', id, source, tool, bot }, limitsJson, argumentsJson);
     return this.pending.start(send, this.settings.callTimeoutMs, cancellation);
   }
 

@@ -1,9 +1,8 @@
 import { lstatSync, type Dirent } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { sep } from 'node:path';
-import type { DiskAccess } from '../access.js';
+import { type DiskAccess, attempt } from '#agent/access';
 import { PinnedFolder } from '../pinned.js';
-import { attempt } from '../real-path.js';
 import { pathGuards, pathParameter, READS, showName, textResult, type Tool } from '../tool.js';
 
 const DEFAULT_LIMIT = 1000;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Refusal } from '#agent/sources';
 import { hostSockets } from '../host-sockets.js';
 import { PinnedFolder, withEntry } from '../pinned.js';
-import { isWithin } from '../real-path.js';
+import { isWithin } from '#agent/access';
 import {
   CHANGES,
   errorCode,

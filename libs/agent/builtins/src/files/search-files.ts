@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { Minimatch } from 'minimatch';
-import type { DiskAccess } from '../access.js';
+import type { DiskAccess } from '#agent/access';
 import { Gate } from '../gate.js';
 import { PinnedFolder, withEntry } from '../pinned.js';
 import {

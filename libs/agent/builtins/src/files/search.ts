@@ -1,8 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { DiskAccess } from '../access.js';
+import { type DiskAccess, attempt } from '#agent/access';
 import { PinnedFolder, READ_FLAGS } from '../pinned.js';
-import { attempt } from '../real-path.js';
 import { MiB, showName } from '../tool.js';
 import type { LineMatcher, Passage } from './line-matcher.js';
 import { visibleEntries } from './list-directory.js';

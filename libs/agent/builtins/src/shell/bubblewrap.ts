@@ -1,8 +1,14 @@
 import { closeSync } from 'node:fs';
-import type { DiskAccess } from '../access.js';
+import type { DiskAccess } from '#agent/access';
 import { pin } from '../pinned.js';
-import { findProgram, type Environment } from './environment.js';
-import { FIRST_INPUT_FD, runProcessTree, type Exit, type Launch } from './process-tree.js';
+import {
+  findProgram,
+  type Environment,
+  FIRST_INPUT_FD,
+  runProcessTree,
+  type Exit,
+  type Launch,
+} from '#agent/processes';
 import { findNeededPaths, type Needed } from './toolchains.js';
 import { planView, type Mount } from './view.js';
 

@@ -2,8 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { escape, Minimatch } from 'minimatch';
 import type { CommandWord, SimpleCommand } from '#common/policy';
-import type { Access, DiskAccess } from '../access.js';
-import { existingRealPath } from '../real-path.js';
+import { type Access, type DiskAccess, existingRealPath } from '#agent/access';
 import { ToolFailure } from '../tool.js';
 
 const MAX_WORDS = 5000;

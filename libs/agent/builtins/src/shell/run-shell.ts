@@ -3,14 +3,12 @@ import { tmpdir } from 'node:os';
 import { Refusal } from '#agent/sources';
 import type { Confinement } from '#common/contracts';
 import { parseCommandLine, POLICY_LIMITS, type Host } from '#common/policy';
-import type { Access, DiskAccess } from '../access.js';
+import { type Access, type DiskAccess, attempt, existingRealPath } from '#agent/access';
 import { Gate } from '../gate.js';
-import { attempt, existingRealPath } from '../real-path.js';
 import { pathGuards, pathParameter, textResult, ToolFailure, type Result, type Tool } from '../tool.js';
 import { Bubblewrap } from './bubblewrap.js';
 import { checkedArgv, GlobExpander } from './checked-words.js';
-import { buildEnvironment, isProgram } from './environment.js';
-import { runProcessTree, type Exit } from './process-tree.js';
+import { buildEnvironment, isProgram, runProcessTree, type Exit } from '#agent/processes';
 
 const COMMANDS_AT_ONCE = 16;
 const WHOLE_ACCOUNT = "has this user's whole account, the agent's key included";

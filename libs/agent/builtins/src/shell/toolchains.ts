@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { attempt, existingRealPath, isWithin, linksOnTheWay } from '../real-path.js';
-import { isProgram, pathEntries, type Environment } from './environment.js';
+import { attempt, existingRealPath, isWithin, linksOnTheWay } from '#agent/access';
+import { isProgram, pathEntries, type Environment } from '#agent/processes';
 
 /** Something that programs need in order to run, shown read-only. */
 export interface Needed {

@@ -1,11 +1,10 @@
 import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '#agent/sources';
-import type { DiskAccess } from '../access.js';
+import { type DiskAccess, attempt, existingRealPath, isLink, isWithin, outermost } from '#agent/access';
 import { visibleEntries } from '../files/list-directory.js';
 import { hostSockets } from '../host-sockets.js';
 import { PinnedFolder } from '../pinned.js';
-import { attempt, existingRealPath, isLink, isWithin, outermost } from '../real-path.js';
 import { errorCode } from '../tool.js';
 import type { Needed } from './toolchains.js';
 

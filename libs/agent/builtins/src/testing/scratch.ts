@@ -10,7 +10,8 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Limits } from '#common/policy';
-import { createBuiltins, type BuiltinsOptions } from '../builtins.js';
+import { Machine, type MachineSettings, Protection } from '#agent/access';
+import { type BuiltinGroups, createBuiltins } from '../builtins.js';
 import type { Result } from '../tool.js';
 
 export interface Answer extends Result {
@@ -20,6 +21,7 @@ export interface Answer extends Result {
 }
 
 export type Call = (tool: string, args: object, limits?: Limits, signal?: AbortSignal) => Promise<Answer>;
+type Options = MachineSettings & { groups: BuiltinGroups; readOnlyPaths: string[] };
 type Builtins = Awaited<ReturnType<typeof createBuiltins>>;
 
 /** For tests: a home folder with a project, a private file beside it, an agent's folder and its code. */
@@ -54,17 +56,18 @@ export class Scratch {
   }
 
   /** Calls are limited to `~/project/*` unless they bring limits of their own. */
-  async start(options: Partial<BuiltinsOptions> = {}): Promise<{ builtins: Builtins; call: Call }> {
-    const builtins = await createBuiltins({
+  async start(options: Partial<Options> = {}): Promise<{ builtins: Builtins; call: Call }> {
+    const { groups, readOnlyPaths, ...settings }: Options = {
       groups: { system_info: true, file_ops: true, shell_exec: true },
       host: { platform: process.platform, home: this.home, cwd: this.path('project') },
       ownerLimits: {},
       waiveConfinement: true,
       passEnv: [],
-      hiddenPaths: () => this.hidden,
       readOnlyPaths: [this.path('apps/agent')],
       ...options,
-    });
+    };
+    const protection = new Protection(() => this.hidden, readOnlyPaths);
+    const builtins = await createBuiltins(groups, new Machine(settings, protection));
     this.started.push(builtins);
     const call: Call = async (
       tool,
@@ -73,7 +76,14 @@ export class Scratch {
       signal = new AbortController().signal,
     ) => {
       const result = JSON.parse(
-        await builtins.call({ tool, argumentsJson: JSON.stringify(args), limits, signal }),
+        await builtins.call({
+          tool,
+          argumentsJson: JSON.stringify(args),
+          limits,
+          signal,
+          bot: 'bot',
+          isCancelled: false,
+        }),
       ) as Result;
       const [text, ...notes] = result.content.map((block) =>
         block.type === 'text' ? block.text : undefined,

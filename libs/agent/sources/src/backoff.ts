@@ -2,7 +2,7 @@ const FIRST_MS = 250;
 const LONGEST_MS = 5000;
 const STABLE_MS = 30_000;
 
-/** Paces reconnection. The jitter spreads out a fleet that lost its server at the same moment. */
+/** Paces reconnections and restarts. The jitter spreads out a fleet that lost its server at the same moment. */
 export class Backoff {
   private ceiling = FIRST_MS;
 

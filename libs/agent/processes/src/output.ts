@@ -1,6 +1,4 @@
-import { KiB } from '../tool.js';
-
-const KEPT_AT_EACH_END = 128 * KiB;
+const KEPT_AT_EACH_END = 128 * 1024;
 
 /** Keeps the start and the end of a stream, where a command says what it does and how it went. */
 export class CappedOutput {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
-import { attempt } from '../real-path.js';
+import { attempt } from '#agent/access';
 import type { Environment } from './environment.js';
 import { CappedOutput } from './output.js';
 
@@ -36,7 +36,7 @@ const STRAGGLER_GRACE_MS = 1000;
 const KILLED = 137;
 
 /** Linux lists children, which finds those that left the process group. */
-function descendantsOf(pid: number): number[] {
+export function descendantsOf(pid: number): number[] {
   const threads = attempt(() => readdirSync(`/proc/${pid}/task`)) ?? [];
   return threads
     .flatMap(

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { attempt } from '../real-path.js';
+import { attempt } from '#agent/access';
 
 export type Environment = Record<string, string>;
 

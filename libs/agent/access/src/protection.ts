@@ -34,8 +34,13 @@ export class Protection {
     private readonly hiddenPaths: () => string[],
     readOnlyPaths: string[],
   ) {
-    for (const path of readOnlyPaths) this.add(path, this.readOnly);
+    for (const path of readOnlyPaths) this.keepReadOnly(path);
     this.refresh();
+  }
+
+  /** For code that the agent runs: a bot that could write it would have the owner's whole account. */
+  keepReadOnly(path: string): void {
+    this.add(path, this.readOnly);
   }
 
   /** Takes in paths that were added, created or redirected since the last look. */

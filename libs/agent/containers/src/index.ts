@@ -1,0 +1,5 @@
+import type { Machine } from '#agent/access';
+import type { AgentConfig } from '#agent/config';
+import type { SourcePlan } from '#agent/sources';
+
+export const planContainers: (config: AgentConfig, machine: Machine) => SourcePlan[] = () => [];
