@@ -1,6 +1,6 @@
 import type { Limits } from '#common/policy';
 import { type AgentFrame, type FrameOf, InFlight, LINK_LIMITS, ProtocolError } from '#common/protocol';
-import { type Offering, type Progress, Refusal, type ToolCall, toolError } from '#agent/sources';
+import { Interrupted, type Offering, type Progress, Refusal, type ToolCall, toolError } from '#agent/sources';
 import { LimitsCache } from './limits-cache.js';
 
 /** Calls already running may fill the send queue this far; new ones are refused well before. */
@@ -128,8 +128,12 @@ export class Calls {
   }
 
   private fail(id: number, tool: string, error: unknown): void {
+    const clean = (text: string): string => this.blankKey(text).slice(0, REFUSAL_CHARACTERS).toWellFormed();
+    if (error instanceof Interrupted) {
+      this.options.send({ type: 'interrupted', id, reason: error.reason, message: clean(error.message) });
+      return;
+    }
     if (error instanceof Refusal) {
-      const clean = (text: string): string => this.blankKey(text).slice(0, REFUSAL_CHARACTERS).toWellFormed();
       const { code, message, rule } = error;
       this.options.send({ type: 'refused', id, code, message: clean(message), rule: rule && clean(rule) });
       return;

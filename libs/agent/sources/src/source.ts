@@ -27,7 +27,7 @@ export interface ToolCall {
 export interface Source {
   /** As things stand. After putting a new object here, the source calls `SourceEvents.changed`. */
   readonly offer: OfferedResource;
-  /** Rechecks the call and runs it. Gives the MCP result as JSON, or throws a `Refusal`. */
+  /** Rechecks the call and runs it. Gives the MCP result as JSON, or throws a `Refusal` or `Interrupted`. */
   call(call: ToolCall): Promise<string>;
   /** Ends every process that the source started, and all its retrying. */
   close(): Promise<void>;
@@ -61,6 +61,16 @@ export class Refusal extends Error {
     readonly code: FrameOf<'refused'>['code'],
     message: string,
     readonly rule?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The tool was started and gave no answer, so it may have run. The message is for the bot. */
+export class Interrupted extends Error {
+  constructor(
+    readonly reason: FrameOf<'interrupted'>['reason'],
+    message: string,
   ) {
     super(message);
   }

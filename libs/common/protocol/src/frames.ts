@@ -71,6 +71,13 @@ export const agentFrame = z.discriminatedUnion('type', [
     total: z.number().optional(),
     message: z.string().optional(),
   }),
+  /** The tool was started, but its source died or ran out of time. */
+  z.object({
+    type: z.literal('interrupted'),
+    id: callNumber,
+    reason: z.enum(['timeout', 'lost']),
+    message: z.string(),
+  }),
   /** The tool did not run. */
   z.object({
     type: z.literal('refused'),

@@ -38,6 +38,12 @@ export function interpret(end: CallEnd, timeoutMs: number): Success | Failure {
       const { code, message, rule } = end.refusal;
       return failure(OUTCOME_BY_REFUSAL[code], code, clip(message, 4000), rule && `on the agent: ${rule}`);
     }
+    case 'interrupted': {
+      const cause = clip(end.interruption.message, 4000);
+      return end.interruption.reason === 'timeout'
+        ? failure('timeout', 'TIMEOUT', `${cause} ${MAY_HAVE_RUN}`)
+        : unknownOutcome(cause);
+    }
     case 'timeout':
       return failure(
         'timeout',

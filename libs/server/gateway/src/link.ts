@@ -143,6 +143,9 @@ export class Link {
       case 'refused':
         this.pending.end(frame.id, { kind: 'refused', refusal: frame });
         break;
+      case 'interrupted':
+        this.pending.end(frame.id, { kind: 'interrupted', interruption: frame });
+        break;
       case 'register':
         this.events.onRegister(this, frame);
         break;

@@ -4,6 +4,7 @@ import { type FrameOf, InFlight } from '#common/protocol';
 export type CallEnd =
   | { kind: 'result'; json: string }
   | { kind: 'refused'; refusal: FrameOf<'refused'> }
+  | { kind: 'interrupted'; interruption: FrameOf<'interrupted'> }
   | { kind: 'timeout' | 'cancelled' | 'lost' };
 
 /** The caller's way to give a call up. An AbortController would cost each call several microseconds. */
