@@ -12,6 +12,10 @@ export interface AgentConfig {
   /** With no final slash. */
   platformUrl: string;
   agentKey: string;
+  /** What this machine's owner calls the agent. The server has its own name for it. */
+  name: string | undefined;
+  /** Of the server's public key, as `sha256//` and base64. */
+  fingerprint: string | undefined;
   builtins: Settings['builtins'];
   sections: Sections;
   /** The owner's limits, which no binding can widen. */
@@ -44,6 +48,8 @@ export function parseConfig(name: string, text: string): AgentConfig {
   return {
     platformUrl: settings.platform_url,
     agentKey: settings.agent_key,
+    name: settings.name || undefined,
+    fingerprint: settings.fingerprint,
     builtins: settings.builtins,
     sections: Object.fromEntries(sections) as Sections,
     policy: limitsOf(settings),

@@ -33,6 +33,18 @@ export const agentKey = z
   .toLowerCase()
   .regex(/^ak_[0-9a-f]{48}$/, 'must be ak_ and 48 hex digits, as shown when the agent was created');
 
+export const displayName = text
+  .max(64, 'must have 64 characters at most')
+  .regex(/^\P{Cc}*$/u, 'must be one line, with no control characters');
+
+/** The SHA-256 of the server's public key, given as curl's --pinnedpubkey takes it. The prefix may be left out. */
+export const fingerprint = text
+  .regex(
+    /^(sha256\/\/?)?[a-z0-9+/]{43}=$/i,
+    'must be sha256// and 44 characters of base64, as the server prints it when it starts',
+  )
+  .transform((written) => `sha256//${written.slice(-44)}`);
+
 const builtins = {
   system_info: toggle.default(true),
   file_ops: toggle.default(true),
@@ -49,6 +61,8 @@ export const UNSERVED = ['mesh'] as const;
 const settings = {
   platform_url: serverUrl,
   agent_key: agentKey,
+  name: z.preprocess(emptyAs(undefined), displayName.optional()),
+  fingerprint: z.preprocess(emptyAs(undefined), fingerprint.optional()),
   builtins: z.preprocess(emptyAs({}), z.strictObject(builtins)),
   policy: z.preprocess(emptyAs({}), z.strictObject(policy)),
   waive_confinement: toggle.default(false),
