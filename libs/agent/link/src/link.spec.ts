@@ -219,7 +219,9 @@ describe('calls', () => {
   });
 
   test('an unknown source refuses', async () => {
-    expect(await answerOf(() => text('ran'), { source: 'other' })).toMatchObject({ code: 'INVALID_PARAM' });
+    expect(await answerOf(() => text('ran'), { source: 'other' })).toMatchObject({
+      code: 'AGENT_NOT_CONNECTED',
+    });
   });
 
   test('the key is blanked in results and refusals', async () => {
