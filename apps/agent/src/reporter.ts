@@ -4,6 +4,8 @@ import { log, logProblem } from './terminal.js';
 
 export const CONNECTED = 'Connected to ';
 
+const TOOLS_NAMED = 100;
+
 export const FINAL_MESSAGES: Record<FinalReason, string> = {
   revoked:
     'The server does not accept this key: it is wrong or was revoked (regenerated, or its agent was deleted). ' +
@@ -15,16 +17,25 @@ export const FINAL_MESSAGES: Record<FinalReason, string> = {
     'The server speaks another version of the link protocol. Run its install command again to get the matching agent.',
 };
 
-/** Puts the link's events into words. */
+/** Puts into words what happens to the link, the sources and the settings. */
 export class Reporter {
+  private url = '';
   private agentName = '';
   private connected = false;
   private lastProblem = '';
+  private lastTools = '';
+  /** What has been said and still holds, so that a source which fails at every retry is named once. */
+  private sourceWarnings = new Set<string>();
+  private serverWarnings = new Set<string>();
+  private failing = new Set<string>();
 
-  constructor(
-    private readonly url: string,
-    private readonly sources: Offering,
-  ) {}
+  constructor(private readonly sources: Offering) {}
+
+  dialling(url: string): void {
+    this.url = url;
+    this.connected = false;
+    this.lastProblem = '';
+  }
 
   report(event: LinkEvent): void {
     switch (event.type) {
@@ -43,16 +54,45 @@ export class Reporter {
     }
   }
 
+  sourcesChanged(): void {
+    const { offers } = this.sources;
+    const warnings = offers.flatMap(({ label, failure, skipped = [] }) => [
+      ...(failure ? [`${label} is down: ${failure}`] : []),
+      ...skipped.map(({ name, reason }) => `${label} leaves out ${name}: ${reason}`),
+    ]);
+    // A source that is down says nothing of its tools, and will leave out the same ones when it is back.
+    const dormant = [...this.sourceWarnings].filter((warning) =>
+      offers.some(({ label, failure }) => failure && warning.startsWith(`${label} leaves out `)),
+    );
+    this.sourceWarnings = warnOfNew([...warnings, ...dormant], this.sourceWarnings);
+    for (const { source, label, failure } of offers)
+      if (!failure && this.failing.has(source)) log(`${label} works again.`);
+    this.failing = new Set(offers.filter(({ failure }) => failure).map(({ source }) => source));
+  }
+
+  reloaded(configFile: string): void {
+    log(`Reloaded ${configFile}`);
+  }
+
+  reloadFailed(cause: string): void {
+    for (const line of cause.split('\n')) logProblem(`Warning: the earlier settings stay in force: ${line}`);
+  }
+
   private registered(skipped: { source: string; name: string; reason: string }[]): void {
-    this.connected = true;
-    this.lastProblem = '';
-    const tools = this.sources.offers.flatMap((offer) =>
+    const names = this.sources.offers.flatMap((offer) =>
       offer.tools
         .map(nameOf)
         .filter((name) => !skipped.some((tool) => tool.source === offer.source && tool.name === name)),
     );
-    log(`${CONNECTED}${this.url} as "${this.agentName}". Tools: ${tools.join(', ') || 'none'}`);
-    for (const { name, reason } of skipped) logProblem(`Warning: the server left out ${name}: ${reason}`);
+    const more = names.length > TOOLS_NAMED ? ` and ${names.length - TOOLS_NAMED} more` : '';
+    const tools = `Tools: ${names.slice(0, TOOLS_NAMED).join(', ') || 'none'}${more}`;
+    if (!this.connected) log(`${CONNECTED}${this.url} as "${this.agentName}". ${tools}`);
+    else if (tools !== this.lastTools) log(tools);
+    this.connected = true;
+    this.lastProblem = '';
+    this.lastTools = tools;
+    const warnings = skipped.map(({ name, reason }) => `the server left out ${name}: ${reason}`);
+    this.serverWarnings = warnOfNew(warnings, this.serverWarnings);
   }
 
   /** A cause is told once, or a night without a network would fill the log. */
@@ -65,4 +105,11 @@ export class Reporter {
     this.lastProblem = problem;
     this.connected = false;
   }
+}
+
+function warnOfNew(warnings: string[], known: Set<string>): Set<string> {
+  const current = new Set(warnings);
+  for (const warning of current)
+    if (!known.has(warning)) logProblem(`Warning: ${warning.trim().replace(/\s*\n\s*/g, ' | ')}`);
+  return current;
 }

@@ -1,0 +1,24 @@
+import { type AgentConfig, loadConfig, proxyFor } from '#agent/config';
+
+/** All that a link depends on. A change to any of it needs a new one. */
+export interface Route {
+  url: string;
+  key: string;
+  ca: string | undefined;
+  proxy: URL | undefined;
+}
+
+export interface Settings {
+  config: AgentConfig;
+  route: Route;
+}
+
+export function routeOf(config: AgentConfig): Route {
+  const { platformUrl: url, agentKey: key, ca } = config;
+  return { url, key, ca, proxy: proxyFor(new URL(url), process.env) };
+}
+
+export function loadSettings(configFile: string): Settings {
+  const config = loadConfig(configFile);
+  return { config, route: routeOf(config) };
+}
