@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import manifest from '#package' with { type: 'json' };
 import { ConfigError, DEFAULT_CONFIG_FILE, hideKeys } from '#agent/config';
+import { addSetupCommand } from './commands/setup.js';
 import { EXIT } from './exit-codes.js';
-import { setup, type SetupOptions } from './setup.js';
 import { start } from './start.js';
 import { printError } from './terminal.js';
 
@@ -21,15 +21,7 @@ program
     process.exit(await start(resolve(config), manifest.version)),
   );
 
-program
-  .command('setup')
-  .description(
-    'write ~/.gatehouse/agent.yaml with the key in GATEHOUSE_AGENT_KEY, and restart in the background',
-  )
-  .option('--url <url>', "the server's address")
-  .option('--ca-file <file>', "the certificate of the server's private CA")
-  .option('--no-start', 'only write the settings')
-  .action(async (options: SetupOptions) => process.exit(await setup(options)));
+addSetupCommand(program);
 
 program.parseAsync().catch((error: unknown) => {
   printError(error instanceof Error ? error.message : String(error));

@@ -5,6 +5,7 @@ export interface Route {
   url: string;
   key: string;
   ca: string | undefined;
+  fingerprint: string | undefined;
   proxy: URL | undefined;
 }
 
@@ -14,8 +15,8 @@ export interface Settings {
 }
 
 export function routeOf(config: AgentConfig): Route {
-  const { platformUrl: url, agentKey: key, ca } = config;
-  return { url, key, ca, proxy: proxyFor(new URL(url), process.env) };
+  const { platformUrl: url, agentKey: key, ca, fingerprint } = config;
+  return { url, key, ca, fingerprint, proxy: proxyFor(new URL(url), process.env) };
 }
 
 export function loadSettings(configFile: string): Settings {
