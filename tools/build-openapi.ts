@@ -105,7 +105,9 @@ function successContent(
 
 function operation(name: string, route: Contracts.RouteSpec): object {
   const { query, body, response } = schemas['ApiShapes']?.properties?.[name]?.properties ?? {};
-  if (body) resolve(body).additionalProperties ??= false;
+  // A binding takes any dimension that its resource declares, in the shape of `tools`.
+  if (body)
+    resolve(body).additionalProperties ??= name.endsWith('Binding') && resolve(body).properties?.['tools'];
   return {
     operationId: name,
     summary: route.summary,

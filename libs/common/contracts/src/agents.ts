@@ -59,6 +59,21 @@ export type ResourceType = (typeof RESOURCE_TYPES)[number];
 export const CONFINEMENTS = ['confined', 'unavailable', 'waived'] as const;
 export type Confinement = (typeof CONFINEMENTS)[number];
 
+/** What one of a source's own dimensions means. */
+export interface DimensionHint {
+  dimension: string;
+  description: string;
+  /** A pattern. */
+  example?: string;
+}
+
+/** A secret that a source takes with each call, and that a binding chooses. */
+export interface CredentialNeed {
+  name: string;
+  description: string;
+  required: boolean;
+}
+
 export interface Resource {
   id: string;
   name: string;
@@ -66,10 +81,14 @@ export interface Resource {
   /** `agent:<name>`: also the location of its calls in the audit log. */
   source: string;
   status: 'connected' | 'disconnected';
+  /** Why its source is down while its agent is online. It is then disconnected. */
+  failure: string | null;
   agentId: string;
   toolCount: number;
   /** The limits that a binding may set on it. */
   dimensions: string[];
+  hints: DimensionHint[];
+  credentials: CredentialNeed[];
   /** Null when it has no shell. */
   confinement: Confinement | null;
 }

@@ -40,6 +40,7 @@ export const AUDIT_ACTIONS = {
   'agent.connect': 'connected',
   'agent.disconnect': 'disconnected',
   'resource.register': 'registered',
+  'resource.fail': 'reported a failure of',
   'resource.delete': 'deleted the resource',
   'bot.create': 'created the bot',
   'bot.enable': 'enabled the bot',

@@ -18,7 +18,32 @@ export interface BotKey {
   mcpUrl: string;
 }
 
-/** Allow lists of glob patterns. An absent list means unrestricted, and an empty one means nothing. */
+/** A binding's own fields, with those of features to come. Its limits stand beside them, so no dimension has these names. */
+export const BINDING_FIELDS: readonly string[] = [
+  'allowedTools',
+  'arguments',
+  'bindingId',
+  'botEnabled',
+  'botId',
+  'botName',
+  'call',
+  'createdAt',
+  'credentials',
+  'id',
+  'limits',
+  'prefix',
+  'requireApproval',
+  'resource',
+  'resourceId',
+  'toolNames',
+  'version',
+  'warnings',
+];
+
+/**
+ * Allow lists of glob patterns. An absent list means unrestricted, and an empty one means nothing. Any other dimension
+ * that the resource declares is a field like these.
+ */
 export interface BindingLimits {
   tools?: string[];
   paths?: string[];
@@ -48,6 +73,8 @@ export interface Binding extends BindingLimits {
   resourceId: string;
   resource: Resource;
   prefix: string;
+  /** Every limit by dimension, for clients that do not know the dimensions' names. */
+  limits: Record<string, string[]>;
   version: number;
   createdAt: string;
   /** The tools that it allows, under their own names. */
@@ -100,6 +127,8 @@ export interface BindingPreview {
   /** Every tool of the resource. */
   tools: (DraftVerdict & { name: string; calledAs: string })[];
   warnings: string[];
+  /** The dimensions, besides `tools`, that bear on the tools it allows and that it does not limit. */
+  unrestricted: string[];
   /** True if it grants commands that have the whole account of the machine's owner. An editor asks before saving that. */
   grantsUnconfinedShell: boolean;
   /** On `call`. The agent checks again on its disk, where a link may lead outside the allowed paths. */

@@ -1,49 +1,9 @@
-import { applyDecorators, Body, Controller, Query } from '@nestjs/common';
-import { Type } from 'class-transformer';
-import { IsArray, IsInt, IsObject, IsString, IsUUID, ValidateNested } from 'class-validator';
-import type {
-  Binding,
-  BindingChange,
-  BindingDraft,
-  BindingLimits,
-  BindingPreview,
-  BindingQuery,
-  BindingRequest,
-  Page,
-  ToolCallRequest,
-} from '#common/contracts';
-import { type Caller, From, Id, MayBeAbsent, PageInput, Route, Trimmed } from '#server/core';
+import { Body, Controller, Query } from '@nestjs/common';
+import { IsUUID } from 'class-validator';
+import type { Binding, BindingPreview, BindingQuery, Page } from '#common/contracts';
+import { type Caller, From, Id, MayBeAbsent, PageInput, Route } from '#server/core';
 import { Bindings } from './bindings.js';
-
-const message = '$property must be a list of patterns. Leave it out for no limit';
-const IsPatterns = (): PropertyDecorator =>
-  applyDecorators(MayBeAbsent(), IsArray({ message }), IsString({ each: true, message }));
-
-class LimitsInput implements BindingLimits {
-  @MayBeAbsent() @Trimmed() @IsString() prefix?: string;
-  @IsPatterns() tools?: string[];
-  @IsPatterns() paths?: string[];
-  @IsPatterns() commands?: string[];
-  @IsPatterns() images?: string[];
-}
-
-class BindingInput extends LimitsInput implements BindingRequest {
-  @IsUUID(undefined, { message: 'resourceId must be the id of a resource' }) resourceId!: string;
-}
-
-class BindingChangeInput extends LimitsInput implements BindingChange {
-  @IsInt() version!: number;
-}
-
-class DraftCallInput implements ToolCallRequest {
-  @IsString() tool!: string;
-  @MayBeAbsent() @IsObject() arguments?: Record<string, unknown>;
-}
-
-class DraftInput extends BindingInput implements BindingDraft {
-  @MayBeAbsent() @IsUUID() bindingId?: string;
-  @MayBeAbsent() @ValidateNested() @IsObject() @Type(() => DraftCallInput) call?: DraftCallInput;
-}
+import { BindingChangeInput, BindingInput, DraftInput, readBinding } from './inputs.js';
 
 class BindingListInput extends PageInput implements BindingQuery {
   @MayBeAbsent() @IsUUID() resourceId?: string;
@@ -70,27 +30,27 @@ export class BindingsController {
   }
 
   @Route('previewBinding')
-  preview(
+  async preview(
     @From() caller: Caller,
     @Id('bot') botId: string,
-    @Body() input: DraftInput,
+    @Body() body: object,
   ): Promise<BindingPreview> {
-    return this.bindings.preview(caller, botId, input);
+    return this.bindings.preview(caller, botId, await readBinding(body, DraftInput));
   }
 
   @Route('createBinding')
-  create(@From() caller: Caller, @Id('bot') botId: string, @Body() input: BindingInput): Promise<Binding> {
-    return this.bindings.create(caller, botId, input);
+  async create(@From() caller: Caller, @Id('bot') botId: string, @Body() body: object): Promise<Binding> {
+    return this.bindings.create(caller, botId, await readBinding(body, BindingInput));
   }
 
   @Route('changeBinding')
-  change(
+  async change(
     @From() caller: Caller,
     @Id('bot') botId: string,
     @Id('binding', 'bindingId') id: string,
-    @Body() input: BindingChangeInput,
+    @Body() body: object,
   ): Promise<Binding> {
-    return this.bindings.change(caller, botId, id, input);
+    return this.bindings.change(caller, botId, id, await readBinding(body, BindingChangeInput));
   }
 
   @Route('deleteBinding')

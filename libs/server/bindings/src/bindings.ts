@@ -1,14 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DataSource, type EntityManager, type FindOptionsWhere } from 'typeorm';
-import type {
-  Binding,
-  BindingChange,
-  BindingDraft,
-  BindingPreview,
-  BindingQuery,
-  BindingRequest,
-  Page,
-} from '#common/contracts';
+import type { Binding, BindingPreview, BindingQuery, Page } from '#common/contracts';
 import { locationOf } from '#server/agents';
 import { Audit, type Change, type Facts } from '#server/audit';
 import { Bots } from '#server/bots';
@@ -18,6 +10,7 @@ import { BindingRow, WITH_BOT_AND_RESOURCE } from './binding.entity.js';
 import type { Catalog } from './catalog.js';
 import { Catalogs } from './catalogs.js';
 import { Draft, type Surroundings } from './draft.js';
+import type { BindingChangeInput, BindingInput, DraftInput, WithLimits } from './inputs.js';
 import { warningsOn } from './warnings.js';
 
 const BINDINGS_PER_BOT = 1000;
@@ -57,19 +50,23 @@ export class Bindings {
     return this.present(row, await this.catalogs.read(row.botId));
   }
 
-  async preview(caller: Caller, botId: string, draft: BindingDraft): Promise<BindingPreview> {
-    const { resourceId, bindingId, prefix, call, ...limits } = draft;
+  async preview(caller: Caller, botId: string, draft: WithLimits<DraftInput>): Promise<BindingPreview> {
+    const { resourceId, bindingId, call } = draft;
     const surroundings = await this.survey(this.database.manager, caller, { botId, resourceId, bindingId });
-    return new Draft(surroundings, prefix, limits).preview(call);
+    return new Draft(surroundings, draft).preview(call);
   }
 
-  create(caller: Caller, botId: string, { resourceId, prefix, ...limits }: BindingRequest): Promise<Binding> {
+  create(
+    caller: Caller,
+    botId: string,
+    { resourceId, ...wanted }: WithLimits<BindingInput>,
+  ): Promise<Binding> {
     return this.alter(caller, async (change) => {
       const surroundings = await this.survey(change.manager, caller, { botId, resourceId });
       if (surroundings.others.length >= BINDINGS_PER_BOT) {
         throw new ApiError('CONFLICT', `A bot may have ${BINDINGS_PER_BOT} bindings. Delete one first.`);
       }
-      const draft = new Draft(surroundings, prefix, limits);
+      const draft = new Draft(surroundings, wanted);
       draft.requireSound();
       await change.manager.insert(BindingRow, draft.row);
       change.record(caller, 'binding.create', describe(draft.row));
@@ -81,7 +78,7 @@ export class Bindings {
     caller: Caller,
     botId: string,
     id: string,
-    { version, prefix, ...limits }: BindingChange,
+    { version, ...wanted }: WithLimits<BindingChangeInput>,
   ): Promise<Binding> {
     return this.alter(caller, async (change) => {
       const before = await this.find(change.manager, caller, { id, botId });
@@ -92,7 +89,7 @@ export class Bindings {
         );
       }
       const place = { botId, resourceId: before.resourceId, bindingId: id };
-      const draft = new Draft(await this.survey(change.manager, caller, place), prefix, limits);
+      const draft = new Draft(await this.survey(change.manager, caller, place), wanted);
       draft.requireSound();
       const { row } = draft;
       await change.manager.update(
@@ -157,6 +154,7 @@ export class Bindings {
       resource: this.resources.present(row.resource),
       prefix: row.prefix,
       ...row.limits,
+      limits: row.limits as Binding['limits'],
       version: row.version,
       createdAt: row.createdAt.toISOString(),
       allowedTools: visible.map(({ tool }) => tool.name),

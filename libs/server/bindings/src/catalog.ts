@@ -4,6 +4,19 @@ import { isJsonObject } from '#server/core';
 import { exposedName, foldToolName, type Tool } from '#server/resources';
 import type { BindingRow } from './binding.entity.js';
 
+/** An agent declares each of these for as long as it has a tool that takes it, so none is left when one goes. */
+const BUILT_IN_DIMENSIONS = ['paths', 'commands', 'images', 'hosts'];
+
+/** The dimensions that a binding limits, and that its resource has stopped enforcing. */
+export function lapsedDimensions({ limits, resource }: BindingRow): string[] {
+  const enforced = [
+    'tools',
+    ...resource.dimensions,
+    ...(resource.type === 'agent' ? BUILT_IN_DIMENSIONS : []),
+  ];
+  return Object.keys(limits).filter((dimension) => !enforced.includes(dimension));
+}
+
 /** A binding, compiled for deciding calls. */
 export class Grant {
   readonly policy: Policy;
@@ -13,11 +26,25 @@ export class Grant {
   /** As the audit log names it. */
   readonly target: { id: string; name: string };
 
+  /** Set while a limit has lapsed. The binding then allows nothing, since it would allow more than was meant. */
+  readonly suspension: Refused | undefined;
+
   constructor(readonly row: BindingRow) {
     this.policy = compilePolicy(row.limits, row.resource.host);
     this.limitsJson = JSON.stringify(row.limits);
     this.location = locationOf(row.resource.agent);
     this.target = { id: row.id, name: row.resource.name };
+    const [dimension] = lapsedDimensions(row);
+    if (dimension !== undefined) {
+      const rule = `${dimension}: the resource no longer enforces it`;
+      this.suspension = {
+        allowed: false,
+        dimension,
+        value: '',
+        rule,
+        message: 'This tool is not available.',
+      };
+    }
   }
 }
 
@@ -70,7 +97,7 @@ export class Catalog {
           name: exposedName(row.prefix, tool.alias.alias),
           tool,
           grant,
-          listing: decide(grant.policy, tool),
+          listing: grant.suspension ?? decide(grant.policy, tool),
         };
       });
     });

@@ -1,11 +1,12 @@
 import type { BindingDraft, BindingPreview, DraftProblem, DraftVerdict } from '#common/contracts';
-import { checkLimits, type Limits } from '#common/policy';
+import { checkLimits, DIMENSIONS } from '#common/policy';
 import type { BotRow } from '#server/bots';
 import { ApiError, newId } from '#server/core';
 import { defaultPrefix, foldToolName, MAX_PREFIX, type ResourceRow, type Tool } from '#server/resources';
 import { BindingRow } from './binding.entity.js';
 import { type BoundTool, Catalog, judge } from './catalog.js';
-import { hasUnconfinedShell, warningsOn } from './warnings.js';
+import type { ChoicesInput, WithLimits } from './inputs.js';
+import { hasUnconfinedShell, unrestrictedIn, warningsOn } from './warnings.js';
 
 /** What a draft is to stand among. */
 export interface Surroundings {
@@ -25,15 +26,19 @@ export class Draft {
   readonly catalog: Catalog;
   private readonly faults: DraftProblem[];
 
-  constructor(
-    { bot, resource, before, others, toolSets }: Surroundings,
-    wantedPrefix: string | undefined,
-    wantedLimits: Limits,
-  ) {
-    const { limits, problems } = checkLimits(wantedLimits, resource.dimensions);
+  constructor({ bot, resource, before, others, toolSets }: Surroundings, wanted: WithLimits<ChoicesInput>) {
+    // A limit may stay when its dimension has gone, so that it holds again once the dimension is back.
+    const kept = Object.keys(before?.limits ?? {}).filter((dimension) => dimension !== 'tools');
+    const enforced = [...new Set([...resource.dimensions, ...kept])];
+    const { limits, problems } = checkLimits(wanted.limits, enforced);
     const taken = others.map((other) => other.prefix);
-    const prefix = wantedPrefix ?? before?.prefix ?? defaultPrefix(resource.agent.name, taken);
-    this.faults = problems.map(({ dimension, ...problem }) => ({ field: dimension, ...problem }));
+    const prefix = wanted.prefix ?? before?.prefix ?? defaultPrefix(shortNameOf(resource), taken);
+    const familiar = [...DIMENSIONS, ...enforced];
+    this.faults = problems.map(({ dimension: field, pattern, message }) => ({
+      field,
+      pattern,
+      message: familiar.includes(field) ? message : `A binding has no field "${field}". ${message}`,
+    }));
     const usable = Object.entries(limits).map(([field, patterns]) => {
       const unusable = new Set(
         this.faults.filter((fault) => fault.field === field).map(({ pattern }) => pattern),
@@ -80,6 +85,7 @@ export class Draft {
         rule,
       })),
       warnings: warningsOn(this.row, this.catalog),
+      unrestricted: unrestrictedIn(this.row, this.catalog),
       grantsUnconfinedShell: hasUnconfinedShell(this.row, this.catalog),
       verdict: call && verdictOn(called, call.arguments ?? {}),
     };
@@ -97,6 +103,11 @@ export class Draft {
     );
     return clash && `The bot would have two tools named ${clash.holder.name}. Choose another prefix.`;
   }
+}
+
+/** The name that an MCP server or a plugin has in its agent's config, as in `mcp:wiki`. Otherwise the agent's. */
+function shortNameOf({ source, agent }: ResourceRow): string {
+  return /^(?:mcp|plugin):(.+)/.exec(source)?.[1] ?? agent.name;
 }
 
 function verdictOn(bound: BoundTool | undefined, args: unknown): DraftVerdict {

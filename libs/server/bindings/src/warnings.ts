@@ -1,7 +1,5 @@
 import type { BindingRow } from './binding.entity.js';
-import type { Catalog } from './catalog.js';
-
-const ARGUMENT_DIMENSIONS = ['paths', 'commands', 'images'];
+import { type Catalog, lapsedDimensions } from './catalog.js';
 
 function hasShell(row: BindingRow, catalog: Catalog): boolean {
   const guards = catalog.visibleThrough(row).flatMap(({ tool }) => tool.guards ?? []);
@@ -16,6 +14,18 @@ export function hasUnconfinedShell(row: BindingRow, catalog: Catalog): boolean {
   return row.resource.confinement !== 'confined' && !refusesCommands(row) && hasShell(row, catalog);
 }
 
+/** Leaves out a dimension that only tools which the binding hides would take. */
+export function unrestrictedIn(row: BindingRow, catalog: Catalog): string[] {
+  const visible = catalog.visibleThrough(row);
+  const all = catalog.all.filter(({ grant }) => grant.row === row);
+  const takes = (tools: typeof all, dimension: string): boolean =>
+    tools.some(({ tool }) => tool.guards?.some((guard) => guard.dimension === dimension));
+  return row.resource.dimensions.filter(
+    (dimension) =>
+      !row.limits[dimension] && visible.length > 0 && (takes(visible, dimension) || !takes(all, dimension)),
+  );
+}
+
 /** Says where a binding grants more or less than it seems to. */
 export function warningsOn(row: BindingRow, catalog: Catalog): string[] {
   const { limits } = row;
@@ -26,11 +36,20 @@ export function warningsOn(row: BindingRow, catalog: Catalog): string[] {
       ({ withheld, holder }) =>
         `${withheld.name} is withheld, because ${holder.grant.target.name} has that name. Change the prefix.`,
     );
-  if (tools.length === 0) warnings.push('This binding allows none of the tools that the resource has now.');
+  const lapsed = lapsedDimensions(row).join(', ');
+  if (lapsed) {
+    warnings.push(
+      `The resource no longer enforces ${lapsed}, so this binding allows nothing until it does again, or you lift that limit.`,
+    );
+  } else if (tools.length === 0)
+    warnings.push('This binding allows none of the tools that the resource has now.');
 
   const undeclared = tools.filter(({ guards }) => !guards).map(({ name }) => name);
-  if (undeclared.length > 0 && ARGUMENT_DIMENSIONS.some((dimension) => limits[dimension])) {
-    warnings.push(`Limits on paths, commands and images do not reach ${undeclared.join(', ')}.`);
+  const limited = Object.keys(limits).filter((dimension) => dimension !== 'tools');
+  if (undeclared.length > 0 && limited.length > 0) {
+    warnings.push(
+      `Limits on ${new Intl.ListFormat('en-GB').format(limited)} do not reach ${undeclared.join(', ')}.`,
+    );
   }
   if (refusesCommands(row) && hasShell(row, catalog)) {
     warnings.push(

@@ -1,3 +1,4 @@
+export { isReservedName } from './inventory.js';
 export * from './names.js';
 export * from './resource.entity.js';
 export * from './resources.js';

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { BINDING_FIELDS } from '#common/contracts';
 import type { OfferedTool } from '#common/protocol';
 import { clip, isJsonObject, isTooDeep } from '#server/core';
 import { type Alias, assignAliases } from './names.js';
@@ -6,6 +7,10 @@ import type { Inventory } from './resource.entity.js';
 import { argumentCheck } from './schemas.js';
 
 const DEFINITION_CHARACTERS = 256 * 1024;
+
+/** Whether a binding has, or any object inherits, a field of that name. */
+export const isReservedName = (name: string): boolean =>
+  BINDING_FIELDS.includes(name) || name in Object.prototype;
 
 /** Sorts an agent's tools into those that can be offered, and those left out, each with its reason. */
 export async function takeInventory(offered: OfferedTool[], knownAliases: Alias[]): Promise<Inventory> {
@@ -23,6 +28,11 @@ export async function takeInventory(offered: OfferedTool[], knownAliases: Alias[
         throw new Error('it has no usable name');
       name = definition['name'];
       if (names.has(name)) throw new Error('another tool has the same name');
+      const reserved = tool.guards?.find(({ dimension }) => isReservedName(dimension))?.dimension;
+      if (reserved)
+        throw new Error(
+          `no binding could limit its dimension "${reserved}", since a binding has a field of that name`,
+        );
       const schema = definition['inputSchema'];
       // One tool without this makes MCP clients reject the whole list.
       if (!isJsonObject(schema) || schema['type'] !== 'object')

@@ -8,8 +8,9 @@ import { AgentRow, locationOf } from '#server/agents';
 import { Audit } from '#server/audit';
 import { Log, newId } from '#server/core';
 import { type Link, Links } from '#server/gateway';
-import { takeInventory } from './inventory.js';
+import { isReservedName, takeInventory } from './inventory.js';
 import { ResourceRow } from './resource.entity.js';
+import { SourceHealth } from './source-health.js';
 
 type Offer = FrameOf<'register'>;
 type Stored = Omit<ResourceRow, 'agent' | 'createdAt'>;
@@ -30,6 +31,7 @@ export class Registrar {
     private readonly database: DataSource,
     private readonly audit: Audit,
     private readonly links: Links,
+    private readonly health: SourceHealth,
     private readonly log: Log,
   ) {
     links.offered.listen((news) => {
@@ -101,21 +103,29 @@ export class Registrar {
     const skipped = rows.flatMap(({ source, inventory }) =>
       inventory.skipped.map((tool) => ({ source, ...tool })),
     );
-    this.links.activate(link, sources, skipped);
+    this.health.report(link, offer.resources, rows);
+    const working = offer.resources
+      .filter(({ failure }) => failure === undefined)
+      .map(({ source }) => source);
+    this.links.activate(link, working, skipped);
     this.log.info('An agent registered its tools', { agentId: agent.id, resources: sources.length });
   }
 }
 
-/** Gives `known` itself when nothing has changed. */
+/** Gives `known` itself when nothing has changed, and while its source is down. */
 async function toRow(
   link: Link,
   offer: Offer,
   resource: OfferedResource,
   known?: ResourceRow,
 ): Promise<Stored> {
+  if (known && resource.failure !== undefined) return known;
   const { agent } = link.visitor;
   const host = { platform: offer.host.platform, home: offer.host.home, cwd: offer.host.cwd };
-  const offerHash = hash('sha256', JSON.stringify([host, resource]));
+  const offerHash = hash(
+    'sha256',
+    JSON.stringify([host, { ...resource, failure: undefined, skipped: undefined }]),
+  );
   if (known?.offerHash === offerHash) return known;
   const inventory = await takeInventory(resource.tools, known?.inventory.aliases ?? []);
   return {
@@ -125,7 +135,11 @@ async function toRow(
     source: resource.source,
     name: `[${agent.name}] ${resource.label}`,
     type: resource.type,
-    dimensions: resource.dimensions.filter((dimension) => dimension !== 'tools'),
+    dimensions: [...new Set(resource.dimensions)].filter(
+      (dimension) => dimension !== 'tools' && !isReservedName(dimension),
+    ),
+    hints: resource.hints ?? [],
+    credentials: resource.credentials ?? [],
     confinement: resource.confinement ?? null,
     host,
     offerHash,

@@ -1,5 +1,11 @@
 import { Column, Entity, Index, ManyToOne } from 'typeorm';
-import type { Confinement, ResourceType, SkippedTool } from '#common/contracts';
+import type {
+  Confinement,
+  CredentialNeed,
+  DimensionHint,
+  ResourceType,
+  SkippedTool,
+} from '#common/contracts';
 import type { Host } from '#common/policy';
 import type { OfferedTool } from '#common/protocol';
 import { AgentRow } from '#server/agents';
@@ -27,9 +33,11 @@ export class ResourceRow extends WorkspaceOwned {
   @Column('text') name!: string;
   @Column('text') type!: ResourceType;
   @Column('text', { array: true }) dimensions!: string[];
+  @Column('jsonb', { default: [] }) hints!: DimensionHint[];
+  @Column('jsonb', { default: [] }) credentials!: CredentialNeed[];
   @Column('text', { nullable: true }) confinement!: Confinement | null;
   @Column('jsonb') host!: Host;
-  /** Of all that the agent said about it, which shows at a glance whether anything has changed. */
+  /** Of all that is stored here, which shows at a glance whether anything has changed. */
   @Column('text') offerHash!: string;
   @Column('integer') toolCount!: number;
   /** `json`, because `jsonb` refuses a NUL in a tool's description. */

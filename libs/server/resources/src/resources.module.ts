@@ -4,12 +4,13 @@ import { GatewayModule } from '#server/gateway';
 import { Registrar } from './registrar.js';
 import { ResourcesController } from './resources.controller.js';
 import { Resources } from './resources.js';
+import { SourceHealth } from './source-health.js';
 import { ToolSets } from './tool-sets.js';
 
 @Module({
   imports: [AuditModule, GatewayModule],
   controllers: [ResourcesController],
-  providers: [Registrar, Resources, ToolSets],
+  providers: [Registrar, Resources, SourceHealth, ToolSets],
   exports: [Resources, ToolSets],
 })
 export class ResourcesModule {}

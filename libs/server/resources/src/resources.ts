@@ -14,6 +14,7 @@ import {
 } from '#server/core';
 import { type Link, Links } from '#server/gateway';
 import { ResourceRow } from './resource.entity.js';
+import { SourceHealth } from './source-health.js';
 import { toolsOf } from './tool-sets.js';
 
 /** A deleted agent's resources remain, and still need its name. */
@@ -25,6 +26,7 @@ export class Resources {
     private readonly database: DataSource,
     private readonly audit: Audit,
     private readonly links: Links,
+    private readonly health: SourceHealth,
   ) {}
 
   /** The link that takes the resource's calls now, if any. */
@@ -35,6 +37,11 @@ export class Resources {
     return isEntitled && link.offers(source) ? link : undefined;
   }
 
+  /** Why its source is down, if its agent is online and says so. Not for bots: it may quote the source's output. */
+  failureOf(row: ResourceRow): string | undefined {
+    return this.health.of(row)?.failure;
+  }
+
   present(row: ResourceRow): Resource {
     return {
       id: row.id,
@@ -42,9 +49,12 @@ export class Resources {
       type: row.type,
       source: locationOf(row.agent),
       status: this.linkTo(row) ? 'connected' : 'disconnected',
+      failure: this.failureOf(row) ?? null,
       agentId: row.agentId,
       toolCount: row.toolCount,
       dimensions: ['tools', ...row.dimensions],
+      hints: row.hints,
+      credentials: row.credentials,
       confinement: row.confinement,
     };
   }
@@ -65,14 +75,15 @@ export class Resources {
 
   /** A `ResourceDetail`, as JSON text so that its schemas keep their digits. */
   async detail(caller: Caller, id: string): Promise<string> {
-    const resource = this.present(await this.find(caller, id));
+    const row = await this.find(caller, id);
     const { inventory } = await this.database.manager.findOneOrFail(ResourceRow, {
       select: { id: true, inventory: true },
       where: { id },
     });
     const tools = toolsOf(inventory).map((tool) => tool.definitionAs(tool.name));
+    const skippedTools = [...(this.health.of(row)?.skipped ?? []), ...inventory.skipped];
     return appendFields(
-      JSON.stringify({ ...resource, skippedTools: inventory.skipped }),
+      JSON.stringify({ ...this.present(row), skippedTools }),
       `"tools":[${tools.join(',')}]`,
     );
   }
@@ -81,10 +92,10 @@ export class Resources {
     return this.audit.change(async (change) => {
       await change.affectsCalls(caller.workspaceId);
       const row = await this.find(caller, id, change.manager);
-      if (this.linkTo(row)) {
+      if (this.linkTo(row) || this.failureOf(row)) {
         throw new ApiError(
           'CONFLICT',
-          "This resource is connected. Remove it from its agent's config, or stop the agent.",
+          `This resource is ${this.linkTo(row) ? 'connected' : 'being retried'}. Remove it from its agent's config, or stop the agent.`,
         );
       }
       await change.manager.delete(ResourceRow, { id });
