@@ -52,7 +52,7 @@ test('a typo in the file given with -c is named with its line', async () => {
 });
 
 test('setup says when it allows plain http', async () => {
-  const args = ['setup', '--url', 'http://gatehouse.test', '--no-start'];
+  const args = ['setup', '--url', 'http://gatehouse.test', '--allow-plain-http', '--no-start'];
   const program = new Child(PROGRAM, args, scratchFolder(), { env: { GATEHOUSE_AGENT_KEY: KEY } });
   expect(await program.exit).toBe(0);
   expect(program.output).toMatch(/Warning: the URL is plain http.*allow_plain_http: true/);

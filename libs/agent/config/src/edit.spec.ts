@@ -22,6 +22,7 @@ test('creates a private file in a private folder', () => {
   expect(saveConfig(file, { url: `${url}/`, key: ` ${NEW}\r` })).toEqual({
     outcome: 'created',
     plainHttp: false,
+    unpinned: false,
   });
   expect(loadConfig(file)).toMatchObject({ platformUrl: url, agentKey: NEW });
   expect([modeOf(file), modeOf(join(folder, 'new'))]).toEqual([0o600, 0o700]);
@@ -61,11 +62,54 @@ test('with nothing new, the earlier backup stays', () => {
   expect(read(`${file}.bak`)).toContain(OLD);
 });
 
-test('plain http to another machine is allowed in the file, and reported', () => {
-  expect(saveConfig(file, { url: 'http://127.0.0.1:8420', key: NEW }).plainHttp).toBe(false);
+test('plain http to another machine takes consent, once, and is reported each time', () => {
+  expect(saveConfig(file, { url: 'http://127.0.0.1:8420', key: NEW, allowPlainHttp: true }).plainHttp).toBe(
+    false,
+  );
+  expect(() => saveConfig(file, { url: 'http://gate.example' })).toThrow(/add --allow-plain-http/);
   expect(read(file)).not.toContain('allow_plain_http');
-  expect(saveConfig(file, { url: 'http://gate.example' }).plainHttp).toBe(true);
+  expect(saveConfig(file, { url: 'http://gate.example', allowPlainHttp: true }).plainHttp).toBe(true);
   expect(read(file)).toContain('allow_plain_http: true');
+  expect(saveConfig(file, { url: 'http://gate.example', key: OLD }).plainHttp).toBe(true);
+});
+
+test.each(["Zoë's laptop", 'a: b # c', '*[x]', '--- x', '"$(id)"', '12', '東京'])(
+  'keeps the name %j as it is',
+  (name) => {
+    saveConfig(file, { url, key: NEW, name: 'first' });
+    saveConfig(file, { name });
+    expect(loadConfig(file).name).toBe(name);
+  },
+);
+
+describe('a fingerprint', () => {
+  const HASH = `/${'Ab+'.repeat(14)}=`;
+  const PIN = `sha256//${HASH}`;
+  beforeEach(() => void saveConfig(file, { url, key: OLD, fingerprint: PIN }));
+
+  test.each([HASH, ` SHA256//${HASH} `, `sha256/${HASH}`])('may be typed as %j', (typed) => {
+    fs.writeFileSync(file, read(file).replace(PIN, typed));
+    expect(loadConfig(file).fingerprint).toBe(PIN);
+  });
+
+  test.each([
+    ['a new key', { url, key: NEW }, PIN],
+    ['a new address', { url: 'https://moved.example', key: OLD }, PIN],
+    ['another server', { url: 'https://other.example', key: NEW }, undefined],
+    ['a request to drop it', { fingerprint: null }, undefined],
+  ])('after %s', (_, change, expected) => {
+    expect(saveConfig(file, change).unpinned).toBe(expected === undefined);
+    expect(loadConfig(file).fingerprint).toBe(expected);
+  });
+
+  test.each([
+    [{ fingerprint: 'AB:CD' }, /The fingerprint must be sha256/],
+    [{ fingerprint: '' }, /The fingerprint must be sha256/],
+    [{ url: 'http://127.0.0.1' }, /only if platform_url starts with https/],
+  ])('refuses %j', (change, message) => {
+    expect(() => saveConfig(file, change)).toThrow(message);
+    expect(loadConfig(file).fingerprint).toBe(PIN);
+  });
 });
 
 test('a linked file stays a link', () => {

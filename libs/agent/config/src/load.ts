@@ -93,6 +93,13 @@ function problemsOfIssue(issue: z.core.$ZodIssue): Problem[] {
 }
 
 function plainHttpProblems(settings: Settings): Problem[] {
+  if (settings.fingerprint && settings.platform_url.startsWith('http:'))
+    return [
+      {
+        path: ['fingerprint'],
+        message: 'fingerprint can be checked only if platform_url starts with https://.',
+      },
+    ];
   if (settings.allow_plain_http || !isExposed(settings.platform_url)) return [];
   const message =
     'platform_url is plain http to another machine, so anyone on the way could read the key and send commands. ' +

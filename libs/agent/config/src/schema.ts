@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { FINGERPRINT_RULE, parseFingerprint } from '#host/pinning';
 import { serverUrl } from './server-url.js';
 
 // The file is read with YAML's failsafe schema, in which every scalar is text. So `~` is the home folder and `true`
@@ -37,13 +38,9 @@ export const displayName = text
   .max(64, 'must have 64 characters at most')
   .regex(/^\P{Cc}*$/u, 'must be one line, with no control characters');
 
-/** The SHA-256 of the server's public key, given as curl's --pinnedpubkey takes it. The prefix may be left out. */
 export const fingerprint = text
-  .regex(
-    /^(sha256\/\/?)?[a-z0-9+/]{43}=$/i,
-    'must be sha256// and 44 characters of base64, as the server prints it when it starts',
-  )
-  .transform((written) => `sha256//${written.slice(-44)}`);
+  .refine((written) => parseFingerprint(written), FINGERPRINT_RULE)
+  .transform(parseFingerprint);
 
 const builtins = {
   system_info: toggle.default(true),

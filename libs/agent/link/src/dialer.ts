@@ -1,6 +1,7 @@
 import type { Agent } from 'node:http';
 import { WebSocket } from 'ws';
 import { INSTANCE_HEADER, LINK_LIMITS, LINK_PATH, SUBPROTOCOL } from '#common/protocol';
+import { sendIfPinned } from '#host/pinning';
 import { createInstance } from './instance.js';
 
 export interface DialOptions {
@@ -9,11 +10,14 @@ export interface DialOptions {
   key: string;
   /** PEM certificates to trust for the server, in place of the public ones. */
   ca?: string;
+  /** Of the one key that the server may show. Its certificate's issuer and names then count for nothing. */
+  fingerprint?: string;
   proxy?: URL;
   handshakeTimeoutMs: number;
 }
 
 export async function createDialer(options: DialOptions): Promise<() => WebSocket> {
+  const { fingerprint } = options;
   const instance = createInstance();
   const agent = options.proxy && (await tunnel(options.proxy, options));
   return () =>
@@ -21,6 +25,10 @@ export async function createDialer(options: DialOptions): Promise<() => WebSocke
       headers: { authorization: `Bearer ${options.key}`, [INSTANCE_HEADER]: instance() },
       agent,
       ca: options.ca,
+      ...(fingerprint && {
+        rejectUnauthorized: false,
+        finishRequest: (request) => sendIfPinned(request, fingerprint),
+      }),
       followRedirects: false,
       perMessageDeflate: false,
       maxPayload: LINK_LIMITS.messageBytes,

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { CLOSE, type CloseReason, REFUSAL_HEADER } from '#common/protocol';
+import { WrongFingerprintError } from '#host/pinning';
 import type { Ending } from './events.js';
 
 const REASONS = Object.keys(CLOSE) as CloseReason[];
@@ -18,6 +19,8 @@ function explainStatus(status: number, location: string | undefined): string {
     return `, a redirect to ${location}. The key follows no redirect: set platform_url to the server's final address`;
   if (status === 407) return ': the proxy wants a user and password, as in http://user:password@proxy:3128';
   if (status === 401 || status === 403) return ', from a proxy or firewall in front of the server';
+  if (status === 400)
+    return '. Check platform_url, which needs https:// if the server speaks TLS, and that any proxy in front of the server passes WebSocket upgrades';
   if (status < 500)
     return '. Check platform_url, and that any proxy in front of the server passes WebSocket upgrades';
   return '';
@@ -33,10 +36,17 @@ export function endingOfError(error: NodeJS.ErrnoException): Ending {
   const code = error.code ?? '';
   // When every address of a name fails, Node gives a code and no message.
   const cause = error.message.trim() || code;
+  if (error instanceof WrongFingerprintError)
+    return {
+      reason: 'failed',
+      detail:
+        `${cause}. Either something on the way intercepts TLS, or the server has a new key. ` +
+        "Change fingerprint in agent.yaml only to what the server's admin gives you",
+    };
   if (/SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(code))
     return {
       reason: 'failed',
-      detail: `${cause}. If the server uses a private CA, set ca_file in agent.yaml`,
+      detail: `${cause}. If the server made its own certificate, set fingerprint, and for a private CA set ca_file in agent.yaml`,
     };
   if (code === 'EPROTO')
     return {
