@@ -1,7 +1,7 @@
 import type { Host } from './types.js';
 
 /** The dimensions with rules of their own. Any other is matched as plain globs, like `tools`. */
-export const DIMENSIONS = ['tools', 'paths', 'commands', 'images'] as const;
+export const DIMENSIONS = ['tools', 'paths', 'commands', 'images', 'hosts'] as const;
 
 /** Sizes past which a verdict or a save is refused. Lengths are in UTF-16 units. */
 export const POLICY_LIMITS = {

@@ -41,6 +41,15 @@ function readImage(text: string, { wildcards }: { wildcards: boolean }): Image {
   return { registry, repository, tag, digest };
 }
 
+/** The reference in full, which no engine can complete in a way of its own. Throws `Unacceptable`. */
+export function normaliseImage(text: string): string {
+  const { registry, repository, tag, digest } = readImage(text, { wildcards: false });
+  // In lower case, an engine would take `Registry/name` for a repository on Docker Hub.
+  if (registry !== 'localhost' && !/[.:]/.test(registry))
+    throw new Unacceptable('its registry needs a dot or a port, and its name must be in lower case');
+  return `${registry}/${repository.join('/')}${digest === undefined ? `:${tag}` : `@${digest}`}`;
+}
+
 export const images: Dimension<Image> = {
   readPattern(text) {
     if (text === '*') return { text, matches: () => true };

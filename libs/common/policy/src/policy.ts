@@ -1,6 +1,7 @@
 import { readCommandPattern } from './commands.js';
 import { requirePatternText, Unacceptable, type Dimension, type Pattern } from './dimension.js';
 import { plainGlobs } from './glob.js';
+import { hosts } from './hosts.js';
 import { images } from './images.js';
 import { PathPattern, paths } from './paths.js';
 import type { Host, Limits } from './types.js';
@@ -8,6 +9,7 @@ import type { Host, Limits } from './types.js';
 const RULES = new Map<string, Dimension<unknown>>([
   ['paths', paths],
   ['images', images],
+  ['hosts', hosts],
 ]);
 
 /** For dimensions in which an argument is one value. A command line holds several. */
