@@ -17,6 +17,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { create as createTar } from 'tar';
+import { buildSdk } from './build-agent.sdk.ts';
 
 interface Manifest {
   name: string;
@@ -137,7 +138,7 @@ async function pack(licences: string): Promise<Buffer> {
 rmSync(output, { recursive: true, force: true });
 mkdirSync(output, { recursive: true });
 const checksum = createHash('sha256')
-  .update(await pack(licencesOf(await bundle())))
+  .update(await pack(licencesOf([...(await bundle()), ...(await buildSdk(root, join(output, 'sdk')))])))
   .digest('hex');
 const installer = readFileSync(join(root, 'apps/agent/install.sh'), 'utf8').replace(
   '@PACKAGE_SHA256@',

@@ -25,7 +25,7 @@ const SERVER_ORDER = [
 const ALLOWED_GROUPS: Record<string, string[] | undefined> = {
   'libs/common': ['common'],
   'libs/host': ['common', 'host'],
-  'libs/agent': ['common', 'host', 'agent'],
+  'libs/agent': ['common', 'host', 'agent', 'sdk'],
   'libs/server': ['common', 'host', 'server', 'migrations'],
   'apps/agent': ['common', 'host', 'agent'],
   'apps/cli': ['common', 'host'],

@@ -1,0 +1,2 @@
+export * from './arg.js';
+export * from './tool.js';
