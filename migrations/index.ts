@@ -2,6 +2,7 @@ import { Accounts1798848000000 } from './1798848000000-accounts.js';
 import { AgentsAndBots1798848000001 } from './1798848000001-agents-and-bots.js';
 import { AuditLog1798848000002 } from './1798848000002-audit-log.js';
 import { ResourceDeclarations1798848000003 } from './1798848000003-resource-declarations.js';
+import { Credentials1798848000004 } from './1798848000004-credentials.js';
 
 /** A released migration never changes. Add a new one at the end. */
 export const MIGRATIONS = [
@@ -9,4 +10,5 @@ export const MIGRATIONS = [
   AgentsAndBots1798848000001,
   AuditLog1798848000002,
   ResourceDeclarations1798848000003,
+  Credentials1798848000004,
 ];

@@ -16,6 +16,8 @@ const ADMITTED = [
   [MEMBERS, 'listAgents getAgent listResources getResource listBots getBot listBotTools'],
   [MEMBERS, 'listBindings listAllBindings getBinding events summary overview'],
   [MEMBERS, 'listAudit getAuditItem getCheckpoint verifyAudit verifyAuditWithProgress'],
+  [MEMBERS, 'listCredentials getCredential'],
+  [['admin'], 'createCredential replaceCredential deleteCredential rotateCredentialKey'],
   [['admin', 'operator'], 'enableAgent enableBot'],
   [['admin', 'auditor'], 'exportAudit'],
   [['admin'], 'createWorkspace changeRole removeMember invite revokeInvitation'],
@@ -40,6 +42,7 @@ beforeAll(async () => {
     agents: agent.id,
     resources: agent.resource.id,
     bots: bot.id,
+    credentials: (await server.admin.call('createCredential', { body: { name: 'c', value: PASSWORD } })).id,
     bindings: bot.bindings[0].id,
     audit: (await bot.call('echo')).callId,
     members: (await server.admin.call('listMembers')).items[1].id,
@@ -101,6 +104,7 @@ test.each(withIds)("%s does not find another workspace's thing", async (name) =>
     createBinding: { resourceId: mine.resources },
     previewBinding: { resourceId: mine.resources },
     changeBinding: { version: 1 },
+    replaceCredential: { value: PASSWORD },
     tryTool: { tool: 'echo' },
   };
   const url = path.replace(':id', mine[path.split('/')[2]]).replace(':bindingId', mine.bindings);

@@ -17,5 +17,5 @@ test('the migrations build exactly what the entities describe', async () => {
   const output = execFileSync(process.execPath, ['--input-type=module', '-e', script, databaseUrl], {
     cwd: PROJECT_ROOT,
   });
-  expect(JSON.parse(output)).toEqual({ entities: 11, missing: [] });
+  expect(JSON.parse(output)).toEqual({ entities: 12, missing: [] });
 });

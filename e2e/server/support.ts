@@ -86,7 +86,12 @@ export class ScriptedAgent {
     this.socket.on('error', () => undefined);
     this.socket.on('message', (data) => {
       for (const { frame, bodies } of decodeMessage(String(data), serverFrame)) {
-        const received = { ...frame, limitsJson: bodies[0], argumentsJson: bodies[1] };
+        const received = {
+          ...frame,
+          limitsJson: bodies[0],
+          argumentsJson: bodies[1],
+          credentialsJson: bodies[2],
+        };
         this.frames.push(received);
         const result = frame.type === 'call' ? this.answer(received) : undefined;
         if (result !== undefined) this.send({ type: 'result', id: frame.id }, result);
@@ -207,4 +212,11 @@ export async function listen(server, method, path, { token, headers, body } = {}
   defer(() => stop.abort());
   const messages = () => [...received.matchAll(/^data: (.*)\n/gm)].map(([, json]) => JSON.parse(json));
   return { response, ended, messages };
+}
+
+/** Runs a statement behind the server's back, and gives its rows. */
+export async function sql({ databaseUrl }, statement, values?) {
+  const client = new pg.Client(databaseUrl);
+  await client.connect();
+  return (await client.query(statement, values).finally(() => client.end())).rows;
 }

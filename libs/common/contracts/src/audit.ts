@@ -50,6 +50,10 @@ export const AUDIT_ACTIONS = {
   'binding.create': 'created the binding',
   'binding.update': 'changed the binding',
   'binding.delete': 'deleted the binding',
+  'credential.create': 'created the credential',
+  'credential.replace': 'replaced the value of the credential',
+  'credential.delete': 'deleted the credential',
+  'credential.rotate_key': 'rotated the key that encrypts credentials',
   'audit.export': 'exported the audit log',
 } as const;
 export type AuditAction = keyof typeof AUDIT_ACTIONS;

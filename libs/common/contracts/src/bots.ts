@@ -53,8 +53,10 @@ export interface BindingLimits {
 
 export interface BindingRequest extends BindingLimits {
   resourceId: string;
-  /** The bot sees `<prefix>_<tool>`. By default a short form of the agent's name; `""` means none. */
+  /** The bot sees `<prefix>_<tool>`. By default a short form of the name of the MCP server, plugin or agent; `""` means none. */
   prefix?: string;
+  /** The id of a credential, for each name in the resource's `credentials`. */
+  credentials?: Record<string, string>;
 }
 
 /** Replaces all of a binding's limits. */
@@ -63,6 +65,8 @@ export interface BindingChange extends BindingLimits {
   version: number;
   /** By default it stays as it is. */
   prefix?: string;
+  /** Replaces all of its choices. By default they stay as they are. */
+  credentials?: Record<string, string>;
 }
 
 export interface Binding extends BindingLimits {
@@ -75,6 +79,8 @@ export interface Binding extends BindingLimits {
   prefix: string;
   /** Every limit by dimension, for clients that do not know the dimensions' names. */
   limits: Record<string, string[]>;
+  /** The ids of the chosen credentials, by the resource's names for them. */
+  credentials: Record<string, string>;
   version: number;
   createdAt: string;
   /** The tools that it allows, under their own names. */
@@ -105,7 +111,7 @@ export interface ToolCallRequest extends CallRequest {
 
 /** Why a draft cannot be saved. */
 export interface DraftProblem {
-  /** A dimension, or `prefix`. */
+  /** A dimension, `prefix`, or `credentials.<name>`. */
   field: string;
   pattern?: string;
   message: string;

@@ -3,6 +3,7 @@ export * from './agents.js';
 export * from './audit.js';
 export * from './audit-sentence.js';
 export * from './bots.js';
+export * from './credentials.js';
 export * from './errors.js';
 export * from './identity.js';
 export * from './monitoring.js';

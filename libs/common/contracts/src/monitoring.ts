@@ -1,6 +1,7 @@
 import type { Outcome } from './audit.js';
 
-export type Topic = 'agents' | 'resources' | 'bots' | 'bindings' | 'members' | 'tokens' | 'audit';
+export type Topic =
+  'agents' | 'resources' | 'bots' | 'bindings' | 'credentials' | 'members' | 'tokens' | 'audit';
 
 /**
  * One server-sent event of `GET /api/events`: what has changed since the last, and so should be read again. They come

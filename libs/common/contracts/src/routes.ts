@@ -136,6 +136,24 @@ export const ROUTES = {
     EMPTY,
   ),
 
+  listCredentials: route('GET', '/api/credentials', 'view', 'List credentials, without their values'),
+  createCredential: route('POST', '/api/credentials', 'manage', 'Store a credential', CREATED),
+  getCredential: route('GET', '/api/credentials/:id', 'view', 'Show a credential, without its value'),
+  replaceCredential: route('PUT', '/api/credentials/:id', 'manage', "Replace a credential's value"),
+  deleteCredential: route(
+    'DELETE',
+    '/api/credentials/:id',
+    'manage',
+    'Delete a credential that no binding uses',
+    EMPTY,
+  ),
+  rotateCredentialKey: route(
+    'POST',
+    '/api/credentials/rotate-key',
+    'manage',
+    "Encrypt every workspace's credentials with a new key. For admins of the default workspace",
+  ),
+
   listBots: route('GET', '/api/bots', 'view', 'List bots'),
   createBot: route('POST', '/api/bots', 'manage', 'Create a bot and its key', CREATED),
   getBot: route('GET', '/api/bots/:id', 'view', 'Show a bot'),

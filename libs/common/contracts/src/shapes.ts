@@ -27,6 +27,7 @@ import type {
   BotKey,
   ToolCallRequest,
 } from './bots.js';
+import type { Credential, CredentialRequest, CredentialValue, KeyRotation } from './credentials.js';
 import type * as identity from './identity.js';
 import type { Overview, OverviewQuery, Summary } from './monitoring.js';
 import type { Page, PageQuery, SearchQuery } from './paging.js';
@@ -73,6 +74,13 @@ export interface ApiShapes {
   listResources: { query: ResourceQuery; response: Page<Resource> };
   getResource: { response: ResourceDetail };
   deleteResource: object;
+
+  listCredentials: { query: SearchQuery; response: Page<Credential> };
+  createCredential: { body: CredentialRequest; response: Credential };
+  getCredential: { response: Credential };
+  replaceCredential: { body: CredentialValue; response: Credential };
+  deleteCredential: object;
+  rotateCredentialKey: { response: KeyRotation };
 
   listBots: { query: SearchQuery; response: Page<Bot> };
   createBot: { body: Named; response: BotKey };

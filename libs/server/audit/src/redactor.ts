@@ -1,6 +1,6 @@
 import { clip, isJsonObject, KEY_KINDS } from '#server/core';
 
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
 
 /** How much of a call's arguments, and of its result, the log keeps. */
 export const PAYLOAD_CHARACTERS = 16 * 1024;
@@ -12,7 +12,7 @@ const SECRET_WORD =
   'passw(?:or)?d|passphrase|secret|token|authorization|cookie|credentials?|(?:api|access|private|signing|secret|agent)[_ -]?key';
 
 /** `db_password` and `accessToken` name a secret. `max_tokens` and `tokenizer` do not. */
-const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|secrets|passwords)$`, 'i');
+export const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|secrets|passwords)$`, 'i');
 
 const TOKEN_SHAPES = [
   `(?:${KEY_KINDS.join('|')})_[0-9a-f]{48}`,
@@ -54,6 +54,11 @@ export class Redactor {
     this.secrets = secrets.filter(
       (secret): secret is string => typeof secret === 'string' && secret.length >= 6,
     );
+  }
+
+  /** For a secret of the server's that is known only later. */
+  add(secret: string): void {
+    this.secrets.push(secret);
   }
 
   text(text: string, length = PAYLOAD_CHARACTERS): string {

@@ -12,6 +12,8 @@ export class BindingRow extends Row {
   @ManyToOne(() => ResourceRow, { nullable: false, onDelete: 'CASCADE' }) resource!: ResourceRow;
   @Column('text') prefix!: string;
   @Column('jsonb') limits!: Limits;
+  /** Their ids, by the resource's names for them. */
+  @Column('jsonb', { default: {} }) credentials!: Record<string, string>;
   /** Rises with each edit, so that a save over someone else's can be refused. */
   @Column('integer', { default: 1 }) version!: number;
 }

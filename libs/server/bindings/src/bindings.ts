@@ -5,6 +5,7 @@ import { locationOf } from '#server/agents';
 import { Audit, type Change, type Facts } from '#server/audit';
 import { Bots } from '#server/bots';
 import { ApiError, type Caller, findPage, notFound, type PageInput } from '#server/core';
+import { CredentialRow } from '#server/credentials';
 import { Resources, ToolSets } from '#server/resources';
 import { BindingRow, WITH_BOT_AND_RESOURCE } from './binding.entity.js';
 import type { Catalog } from './catalog.js';
@@ -95,7 +96,7 @@ export class Bindings {
       await change.manager.update(
         BindingRow,
         { id },
-        { prefix: row.prefix, limits: row.limits, version: row.version },
+        { prefix: row.prefix, limits: row.limits, credentials: row.credentials, version: row.version },
       );
       change.record(caller, 'binding.update', describe(row, before));
       return this.present(row, draft.catalog);
@@ -140,7 +141,19 @@ export class Bindings {
     const saved = await manager.find(BindingRow, { where: { botId }, ...WITH_BOT_AND_RESOURCE });
     const toolSets = await this.toolSets.load([resource, ...saved.map((row) => row.resource)], manager);
     const others = saved.filter(({ id }) => id !== bindingId);
-    return { bot, resource, before: saved.find(({ id }) => id === bindingId), others, toolSets };
+    const credentials = await manager.find(CredentialRow, {
+      select: { id: true },
+      where: { workspaceId: caller.workspaceId },
+    });
+    const credentialIds = new Set(credentials.map(({ id }) => id));
+    return {
+      bot,
+      resource,
+      before: saved.find(({ id }) => id === bindingId),
+      others,
+      toolSets,
+      credentialIds,
+    };
   }
 
   private present(row: BindingRow, catalog: Catalog): Binding {
@@ -155,6 +168,7 @@ export class Bindings {
       prefix: row.prefix,
       ...row.limits,
       limits: row.limits as Binding['limits'],
+      credentials: row.credentials,
       version: row.version,
       createdAt: row.createdAt.toISOString(),
       allowedTools: visible.map(({ tool }) => tool.name),
@@ -164,11 +178,17 @@ export class Bindings {
   }
 }
 
-function describe({ id, bot, resource, prefix, limits }: BindingRow, before?: BindingRow): Facts {
-  const earlier = before && { prefix: before.prefix, limits: before.limits };
+/** Credentials go in a list, since the log blanks any field that is named like a secret. */
+function termsOf({ prefix, limits, credentials }: BindingRow): object {
+  const uses = Object.entries(credentials).map(([name, credentialId]) => ({ name, credentialId }));
+  return { prefix, limits, ...(uses.length > 0 && { uses }) };
+}
+
+function describe(row: BindingRow, before?: BindingRow): Facts {
+  const { id, bot, resource } = row;
   return {
     target: { id, name: `${bot.name} → ${resource.name}` },
     location: locationOf(resource.agent),
-    details: { botId: bot.id, resourceId: resource.id, prefix, limits, before: earlier },
+    details: { botId: bot.id, resourceId: resource.id, ...termsOf(row), before: before && termsOf(before) },
   };
 }

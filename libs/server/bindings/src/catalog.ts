@@ -3,6 +3,7 @@ import { locationOf } from '#server/agents';
 import { isJsonObject } from '#server/core';
 import { exposedName, foldToolName, type Tool } from '#server/resources';
 import type { BindingRow } from './binding.entity.js';
+import { choicesOf, type Secrets, secretsOf } from './credential-choices.js';
 
 /** An agent declares each of these for as long as it has a tool that takes it, so none is left when one goes. */
 const BUILT_IN_DIMENSIONS = ['paths', 'commands', 'images', 'hosts'];
@@ -26,26 +27,36 @@ export class Grant {
   /** As the audit log names it. */
   readonly target: { id: string; name: string };
 
-  /** Set while a limit has lapsed. The binding then allows nothing, since it would allow more than was meant. */
+  /** Set when the binding cannot be honoured as it was saved. It then allows nothing. */
   readonly suspension: Refused | undefined;
+  /** Undefined when it has no credentials. */
+  readonly secrets: Secrets | undefined;
 
-  constructor(readonly row: BindingRow) {
+  /** `values` are credentials by id. A draft makes no calls, and goes without. */
+  constructor(
+    readonly row: BindingRow,
+    values?: ReadonlyMap<string, string>,
+  ) {
     this.policy = compilePolicy(row.limits, row.resource.host);
     this.limitsJson = JSON.stringify(row.limits);
     this.location = locationOf(row.resource.agent);
     this.target = { id: row.id, name: row.resource.name };
-    const [dimension] = lapsedDimensions(row);
-    if (dimension !== undefined) {
-      const rule = `${dimension}: the resource no longer enforces it`;
-      this.suspension = {
-        allowed: false,
-        dimension,
-        value: '',
-        rule,
-        message: 'This tool is not available.',
-      };
-    }
+    const [lapsed] = lapsedDimensions(row);
+    const unreadable = values && choicesOf(row).find(([, id]) => !values.has(id));
+    if (lapsed !== undefined) this.suspension = suspend(lapsed, 'the resource no longer enforces it');
+    else if (unreadable) this.suspension = suspend('credentials', `"${unreadable[0]}" cannot be decrypted`);
+    else if (values) this.secrets = secretsOf(row, values);
   }
+}
+
+function suspend(dimension: string, reason: string): Refused {
+  return {
+    allowed: false,
+    dimension,
+    value: '',
+    rule: `${dimension}: ${reason}`,
+    message: 'This tool is not available.',
+  };
 }
 
 /** A tool under the name that one binding gives it. */
@@ -89,9 +100,10 @@ export class Catalog {
   constructor(
     readonly bindings: BindingRow[],
     toolSets: Map<string, Tool[]>,
+    credentialValues?: ReadonlyMap<string, string>,
   ) {
     this.all = bindings.flatMap((row) => {
-      const grant = new Grant(row);
+      const grant = new Grant(row, credentialValues);
       return (toolSets.get(row.resourceId) ?? []).map((tool) => {
         return {
           name: exposedName(row.prefix, tool.alias.alias),

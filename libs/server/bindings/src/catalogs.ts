@@ -3,6 +3,7 @@ import { DataSource, In } from 'typeorm';
 import { auditUnavailable } from '#server/audit';
 import type { Standing } from '#server/bots';
 import { isDatabaseDown } from '#server/core';
+import { Vault } from '#server/credentials';
 import { Resources, ToolSets } from '#server/resources';
 import { BindingRow, WITH_BOT_AND_RESOURCE } from './binding.entity.js';
 import { Catalog } from './catalog.js';
@@ -16,6 +17,7 @@ export class Catalogs {
     private readonly database: DataSource,
     private readonly resources: Resources,
     private readonly toolSets: ToolSets,
+    private readonly vault: Vault,
   ) {}
 
   /** It is read after the standing was, so it is at least as new as the standing's policy version. */
@@ -55,9 +57,11 @@ export class Catalogs {
       order: { id: 'ASC' },
     });
     const toolSets = await this.toolSets.load(bindings.map(({ resource }) => resource));
+    const ids = new Set(bindings.flatMap(({ credentials }) => Object.values(credentials)));
+    const values = ids.size > 0 ? await this.vault.values({ id: In([...ids]) }) : undefined;
     const byBot = Map.groupBy(bindings, ({ botId }) => botId);
     return new Map(
-      [...new Set(botIds)].map((botId) => [botId, new Catalog(byBot.get(botId) ?? [], toolSets)]),
+      [...new Set(botIds)].map((botId) => [botId, new Catalog(byBot.get(botId) ?? [], toolSets, values)]),
     );
   }
 }

@@ -5,6 +5,7 @@ import { ApiError, newId } from '#server/core';
 import { defaultPrefix, foldToolName, MAX_PREFIX, type ResourceRow, type Tool } from '#server/resources';
 import { BindingRow } from './binding.entity.js';
 import { type BoundTool, Catalog, judge } from './catalog.js';
+import { checkChoices } from './credential-choices.js';
 import type { ChoicesInput, WithLimits } from './inputs.js';
 import { hasUnconfinedShell, unrestrictedIn, warningsOn } from './warnings.js';
 
@@ -16,6 +17,8 @@ export interface Surroundings {
   before: BindingRow | undefined;
   others: BindingRow[];
   toolSets: Map<string, Tool[]>;
+  /** The workspace's. */
+  credentialIds: Set<string>;
 }
 
 const LEGAL_PREFIX = new RegExp(`^[\\w-]{0,${MAX_PREFIX}}$`);
@@ -26,7 +29,10 @@ export class Draft {
   readonly catalog: Catalog;
   private readonly faults: DraftProblem[];
 
-  constructor({ bot, resource, before, others, toolSets }: Surroundings, wanted: WithLimits<ChoicesInput>) {
+  constructor(
+    { bot, resource, before, others, toolSets, credentialIds }: Surroundings,
+    wanted: WithLimits<ChoicesInput>,
+  ) {
     // A limit may stay when its dimension has gone, so that it holds again once the dimension is back.
     const kept = Object.keys(before?.limits ?? {}).filter((dimension) => dimension !== 'tools');
     const enforced = [...new Set([...resource.dimensions, ...kept])];
@@ -49,6 +55,13 @@ export class Draft {
       const message = `prefix must be at most ${MAX_PREFIX} of the characters A-Z, a-z, 0-9, _ and -.`;
       this.faults.push({ field: 'prefix', message });
     }
+    const choices = checkChoices(
+      wanted.credentials ?? before?.credentials ?? {},
+      resource,
+      before,
+      credentialIds,
+    );
+    this.faults.push(...choices.problems);
     this.row = Object.assign(new BindingRow(), {
       id: before?.id ?? newId(),
       createdAt: before?.createdAt ?? new Date(),
@@ -59,6 +72,7 @@ export class Draft {
       resource,
       prefix,
       limits: Object.fromEntries(usable),
+      credentials: choices.credentials,
     });
     this.catalog = new Catalog([...others, this.row], toolSets);
   }

@@ -7,6 +7,9 @@ import { isReservedName } from '#server/resources';
 
 export class ChoicesInput {
   @MayBeAbsent() @Trimmed() @IsString() prefix?: string;
+  @MayBeAbsent()
+  @IsObject({ message: 'credentials must be like {"<name>": "<id of a credential>"}' })
+  credentials?: Record<string, string>;
 }
 
 export class BindingInput extends ChoicesInput implements BindingRequest {

@@ -1,5 +1,6 @@
 import type { BindingRow } from './binding.entity.js';
 import { type Catalog, lapsedDimensions } from './catalog.js';
+import { unmetNeeds } from './credential-choices.js';
 
 function hasShell(row: BindingRow, catalog: Catalog): boolean {
   const guards = catalog.visibleThrough(row).flatMap(({ tool }) => tool.guards ?? []);
@@ -37,12 +38,19 @@ export function warningsOn(row: BindingRow, catalog: Catalog): string[] {
         `${withheld.name} is withheld, because ${holder.grant.target.name} has that name. Change the prefix.`,
     );
   const lapsed = lapsedDimensions(row).join(', ');
+  const suspension = catalog.all.find(({ grant }) => grant.row.id === row.id)?.grant.suspension;
   if (lapsed) {
     warnings.push(
       `The resource no longer enforces ${lapsed}, so this binding allows nothing until it does again, or you lift that limit.`,
     );
+  } else if (suspension) {
+    warnings.push(
+      'One of its credentials cannot be decrypted, so this binding allows nothing. Replace that value.',
+    );
   } else if (tools.length === 0)
     warnings.push('This binding allows none of the tools that the resource has now.');
+  for (const name of unmetNeeds(row))
+    warnings.push(`The resource needs the credential "${name}", and none is chosen.`);
 
   const undeclared = tools.filter(({ guards }) => !guards).map(({ name }) => name);
   const limited = Object.keys(limits).filter((dimension) => dimension !== 'tools');

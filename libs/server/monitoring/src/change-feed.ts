@@ -21,9 +21,10 @@ const TOPICS: Record<Subject<AuditAction>, Topic[]> = {
   member: ['members', 'tokens'],
   token: ['tokens'],
   agent: ['agents', 'resources', 'bindings'],
-  resource: ['agents', 'resources', 'bindings'],
-  bot: ['bots', 'bindings'],
-  binding: ['bindings'],
+  resource: ['agents', 'resources', 'bindings', 'credentials'],
+  bot: ['bots', 'bindings', 'credentials'],
+  binding: ['bindings', 'credentials'],
+  credential: ['credentials', 'bindings'],
 };
 
 interface Watcher {

@@ -103,7 +103,7 @@ export class Registrar {
     const skipped = rows.flatMap(({ source, inventory }) =>
       inventory.skipped.map((tool) => ({ source, ...tool })),
     );
-    this.health.report(link, offer.resources, rows);
+    await this.health.report(link, offer.resources, rows);
     const working = offer.resources
       .filter(({ failure }) => failure === undefined)
       .map(({ source }) => source);

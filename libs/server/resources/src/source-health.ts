@@ -4,6 +4,7 @@ import type { SkippedTool } from '#common/contracts';
 import type { OfferedResource } from '#common/protocol';
 import { locationOf } from '#server/agents';
 import { Audit, Redactor } from '#server/audit';
+import { Blanker, Vault } from '#server/credentials';
 import { type Link, Links } from '#server/gateway';
 import type { ResourceRow } from './resource.entity.js';
 
@@ -29,6 +30,7 @@ export class SourceHealth {
     private readonly links: Links,
     private readonly audit: Audit,
     private readonly redactor: Redactor,
+    private readonly vault: Vault,
   ) {}
 
   of({ agentId, source }: Pick<ResourceRow, 'agentId' | 'source'>): Health | undefined {
@@ -37,8 +39,19 @@ export class SourceHealth {
   }
 
   /** `rows` are the offered resources as stored. */
-  report(link: Link, offered: OfferedResource[], rows: Pick<ResourceRow, 'id' | 'name' | 'source'>[]): void {
-    const health = new Map(offered.map((resource) => [resource.source, this.read(resource)]));
+  async report(
+    link: Link,
+    offered: OfferedResource[],
+    rows: Pick<ResourceRow, 'id' | 'name' | 'source' | 'credentials'>[],
+  ): Promise<void> {
+    // A source that is given credentials may print one as it fails.
+    const mayHoldOne =
+      rows.some(({ credentials }) => credentials.length > 0) &&
+      offered.some(({ failure, skipped }) => failure ?? skipped?.length);
+    const blanker = new Blanker(
+      mayHoldOne ? (await this.vault.values({ workspaceId: link.workspaceId })).values() : [],
+    );
+    const health = new Map(offered.map((resource) => [resource.source, this.read(resource, blanker)]));
     this.bySource.set(link, health);
     const { agent, caller } = link.visitor;
     for (const { id, name, source } of rows) {
@@ -53,11 +66,11 @@ export class SourceHealth {
     }
   }
 
-  private read({ failure, skipped = [] }: OfferedResource): Health {
+  private read({ failure, skipped = [] }: OfferedResource, blanker: Blanker): Health {
+    const clean = (text: string): string => this.redactor.text(blanker.text(text));
     return {
-      failure:
-        failure === undefined ? undefined : this.redactor.text(failure.trim() || 'The agent gave no cause.'),
-      skipped: skipped.map(({ name, reason }) => ({ name, reason: this.redactor.text(reason) })),
+      failure: failure === undefined ? undefined : clean(failure.trim() || 'The agent gave no cause.'),
+      skipped: skipped.map(({ name, reason }) => ({ name, reason: clean(reason) })),
     };
   }
 }
