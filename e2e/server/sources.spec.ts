@@ -1,6 +1,5 @@
-import pg from 'pg';
 import { cleanUp, createBot, startServer, until } from '#testing/harness';
-import { auditOf, failureOf, http, listen, scriptedAgent, scriptedPair, text, tool } from './support.js';
+import { auditOf, failureOf, http, listen, scriptedAgent, scriptedPair, sql, text, tool } from './support.js';
 
 let server;
 beforeAll(async () => (server = await startServer()));
@@ -8,14 +7,8 @@ afterAll(cleanUp);
 
 const resourceOf = ({ resource }) => server.admin.call('getResource', { params: { id: resource.id } });
 const bindingOf = (bot) => server.admin.call('getBinding', { params: { id: bot.bindings[0].id } });
-
-async function policyVersion() {
-  const client = new pg.Client(server.databaseUrl);
-  await client.connect();
-  const { rows } = await client.query('SELECT policy_version FROM workspaces');
-  await client.end();
-  return rows[0].policy_version;
-}
+const policyVersion = async () =>
+  (await sql(server, 'SELECT policy_version FROM workspaces'))[0].policy_version;
 
 describe('a source that fails', () => {
   test('keeps its tools, and tells admins why but not bots', async () => {
@@ -30,6 +23,7 @@ describe('a source that fails', () => {
     expect(await bot.toolNames()).toEqual([]);
     const refusal = await failureOf(bot.call('echo'));
     expect(refusal.code).toBe('AGENT_NOT_CONNECTED');
+    expect(refusal.message).toContain('MCP: scripted, is down');
     expect(refusal.message).not.toContain('boom');
     const deletion = await failureOf(server.admin.call('deleteResource', { params: agent.resource }));
     expect(deletion.message).toContain('being retried');

@@ -3,6 +3,7 @@ import type { BoundTool } from '#server/bindings';
 import { ApiError, newId } from '#server/core';
 import type { CallRequest, Failure } from './decider.js';
 import type { Success } from './ending.js';
+import { withoutSecretArguments } from './secrets.js';
 
 /** Words one call's audit events. */
 export class CallRecord {
@@ -24,11 +25,11 @@ export class CallRecord {
   decide(bound: BoundTool | undefined, rule: string | undefined): void {
     this.bound = bound;
     this.rule = rule && this.redactor.text(rule);
-    this.loggedArguments = this.redactor.json(
-      this.request.arguments,
-      this.argumentsJson,
-      bound?.tool.secretArguments,
-    );
+    const given = this.request.arguments;
+    const args =
+      bound?.grant.secrets && !(given instanceof ApiError) ? bound.grant.secrets.blanker.value(given) : given;
+    const json = args === given ? this.argumentsJson : JSON.stringify(args);
+    this.loggedArguments = this.redactor.json(args, json, bound?.tool.secretArguments);
   }
 
   started(): AuditEvent {
@@ -36,7 +37,12 @@ export class CallRecord {
   }
 
   /** Repeats what the decision said, so that this record alone tells of the whole call. */
-  ended(end: Success | Failure): AuditEvent {
+  ended(ending: Success | Failure): AuditEvent {
+    // Arguments that were logged as they came hold no secret.
+    const end =
+      this.loggedArguments === this.argumentsJson
+        ? ending
+        : withoutSecretArguments(ending, this.request.arguments, this.bound);
     let event;
     if ('error' in end) {
       event = this.event(end.outcome, `,"message":${JSON.stringify(this.redactor.text(end.error.message))}`);

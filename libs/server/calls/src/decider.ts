@@ -69,6 +69,10 @@ export class Decider {
         'RATE_LIMITED',
         `${machine} has too many calls in flight. Try again shortly.`,
       );
+    if (this.resources.failureOf(resource)) {
+      const message = `The tool's source, ${resource.name}, is down, so it did not run. Try again later: an admin can see the cause.`;
+      return failure('offline', 'AGENT_NOT_CONNECTED', message);
+    }
     const remedy = resource.agent.deletedAt
       ? 'It was deleted: use another tool.'
       : 'Try again when it is back.';

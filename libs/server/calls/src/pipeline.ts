@@ -6,6 +6,7 @@ import { ApiError, Settings } from '#server/core';
 import { CallRecord } from './call-record.js';
 import { type CallRequest, Decider, type Decision, failure, type Failure } from './decider.js';
 import { cancelled, interpret, type Success, unknownOutcome } from './ending.js';
+import { interpretBlanked } from './secrets.js';
 
 export type Answer = { callId: string; resultJson: string } | ApiError;
 
@@ -132,8 +133,13 @@ export class CallPipeline implements OnModuleDestroy {
       bot: grant.row.botId,
       limitsJson: grant.limitsJson,
       argumentsJson: record.argumentsJson,
+      credentialsJson: grant.secrets?.json,
     };
-    return interpret(await link.call(call, request.cancellation), this.settings.callTimeoutMs);
+    const end = await link.call(call, request.cancellation);
+    const { callTimeoutMs } = this.settings;
+    return grant.secrets
+      ? interpretBlanked(end, callTimeoutMs, grant.secrets.blanker)
+      : interpret(end, callTimeoutMs);
   }
 }
 

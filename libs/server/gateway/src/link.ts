@@ -30,6 +30,7 @@ export interface OutgoingCall {
   bot: string;
   limitsJson: string;
   argumentsJson: string;
+  credentialsJson: string | undefined;
 }
 
 interface LinkEvents {
@@ -95,11 +96,14 @@ export class Link {
   }
 
   call(
-    { source, tool, bot, limitsJson, argumentsJson }: OutgoingCall,
+    { source, tool, bot, limitsJson, argumentsJson, credentialsJson }: OutgoingCall,
     cancellation: Cancellation,
   ): Promise<CallEnd> {
-    const send = (id: number): void =>
-      this.sender.send({ type: 'call', id, source, tool, bot }, limitsJson, argumentsJson);
+    const send = (id: number): void => {
+      const frame = { type: 'call', id, source, tool, bot } as const;
+      if (credentialsJson) this.sender.send(frame, limitsJson, argumentsJson, credentialsJson);
+      else this.sender.send(frame, limitsJson, argumentsJson);
+    };
     return this.pending.start(send, this.settings.callTimeoutMs, cancellation);
   }
 
