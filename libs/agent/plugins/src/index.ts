@@ -1,5 +1,5 @@
-import type { Machine } from '#agent/access';
-import type { AgentConfig } from '#agent/config';
-import type { SourcePlan } from '#agent/sources';
+export { planPlugins } from './plans.js';
 
-export const planPlugins: (config: AgentConfig, machine: Machine) => SourcePlan[] = () => [];
+/** What the `plugin` commands do. A running agent never loads it. */
+export const loadPluginCommands = (): Promise<typeof import('./commands/index.js')> =>
+  import('./commands/index.js');

@@ -1,0 +1,3 @@
+export * from './init.js';
+export * from './installed.js';
+export * from './pack.js';
