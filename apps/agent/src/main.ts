@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import manifest from '#package' with { type: 'json' };
 import { ConfigError, DEFAULT_CONFIG_FILE, hideKeys } from '#agent/config';
+import { addPluginCommands } from './commands/plugin.js';
 import { addSetupCommand } from './commands/setup.js';
 import { EXIT } from './exit-codes.js';
 import { start } from './start.js';
@@ -22,6 +23,7 @@ program
   );
 
 addSetupCommand(program);
+addPluginCommands(program);
 
 program.parseAsync().catch((error: unknown) => {
   printError(error instanceof Error ? error.message : String(error));
