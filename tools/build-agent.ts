@@ -17,6 +17,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import { create as createTar } from 'tar';
+import { packPlugins } from './build-agent.plugins.ts';
 import { buildSdk } from './build-agent.sdk.ts';
 
 interface Manifest {
@@ -137,8 +138,10 @@ async function pack(licences: string): Promise<Buffer> {
 
 rmSync(output, { recursive: true, force: true });
 mkdirSync(output, { recursive: true });
+const bundled = [...(await bundle()), ...(await buildSdk(root, join(output, 'sdk')))];
+packPlugins(root, join(output, PROGRAM), join(output, 'plugins'));
 const checksum = createHash('sha256')
-  .update(await pack(licencesOf([...(await bundle()), ...(await buildSdk(root, join(output, 'sdk')))])))
+  .update(await pack(licencesOf(bundled)))
   .digest('hex');
 const installer = readFileSync(join(root, 'apps/agent/install.sh'), 'utf8').replace(
   '@PACKAGE_SHA256@',

@@ -1,0 +1,3 @@
+export * from './issues.js';
+export * from './pull-requests.js';
+export * from './search.js';
