@@ -70,7 +70,7 @@ describe('failures', () => {
     [['audit', 'export', '--format', 'csv'], 'CSV needs --output'],
     [['bindings', 'create', 'a', 'b', '--path', '/a', '/b'], 'too many arguments'],
     [['bindings', 'create', 'a', 'b', '--tool', 'x', '--none', 'tools'], 'Use only one of'],
-    [['bindings', 'update', 'a', 'b', '--none', 'files'], '"files" is not a dimension'],
+    [['bindings', 'update', 'a', 'b', '--allow', 'repos'], '--allow DIMENSION=PATTERN'],
     [['bindings', 'update', 'a', 'b'], 'Say what to change'],
     [['login', '--password', 'secret'], 'unknown option'],
     [['login', 'localhost:8420'], 'http or https'],

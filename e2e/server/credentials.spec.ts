@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cleanUp, createBot, startServer, TestServer } from '#testing/harness';
+import { cleanUp, createBot, sql, startServer, TestServer } from '#testing/harness';
 import {
   addWorkspace,
   auditOf,
@@ -10,7 +10,6 @@ import {
   ScriptedAgent,
   scriptedAgent,
   scriptedPair,
-  sql,
   text,
   tool,
   verify,
@@ -75,7 +74,7 @@ test('a value that a source repeats reaches no bot, admin, log or table', async 
   const pages = await Promise.all(
     paths.map((path) => http(server, 'GET', `/api/${path}`, { token: server.adminToken })),
   );
-  const stored = await sql(server, "SELECT encode(sealed, 'escape') FROM credentials");
+  const stored = await sql(server.databaseUrl, "SELECT encode(sealed, 'escape') FROM credentials");
   const everything = [...pages.map((page) => page.text), JSON.stringify(stored), server.output].join();
   expect(everything).toContain('died on [redacted]');
   expect(everything).toContain('credential.create');
@@ -146,7 +145,7 @@ test('a credential cannot be deleted while it is bound', async () => {
 test("a value copied into another credential's row does not open", async () => {
   const [{ bot, credential, params }, other] = [await bound(), await store('the-other-value')];
   await sql(
-    server,
+    server.databaseUrl,
     'UPDATE credentials SET sealed = (SELECT sealed FROM credentials WHERE id = $1) WHERE id = $2',
     [other.id, credential.id],
   );
@@ -174,7 +173,7 @@ test('the key is rotated in its file and in its setting, and a server without it
 
   // A rotation that stops halfway leaves both keys in the file, and the rows as they were.
   const broken = await store(VALUE, 'broken', own);
-  await sql(own, "UPDATE credentials SET sealed = 'x' WHERE id = $1", [broken.id]);
+  await sql(own.databaseUrl, "UPDATE credentials SET sealed = 'x' WHERE id = $1", [broken.id]);
   expect((await failureOf(rotate())).message).toContain(broken.id);
   const halfway = readFileSync(file, 'utf8');
   expect(halfway.slice(65)).toBe(first);
@@ -206,7 +205,7 @@ test('a database from before credentials is migrated, and its bindings work', as
   const { agent, bot } = await scriptedPair(own, undefined, { paths: ['/srv/*'] });
   await own.stop();
   await sql(
-    own,
+    own.databaseUrl,
     `DROP TABLE credentials;
      ALTER TABLE bindings DROP credentials;
      ALTER TABLE resources DROP hints, DROP credentials;

@@ -1,5 +1,5 @@
-import { cleanUp, createBot, startServer, until } from '#testing/harness';
-import { auditOf, failureOf, http, listen, scriptedAgent, scriptedPair, sql, text, tool } from './support.js';
+import { cleanUp, createBot, sql, startServer, until } from '#testing/harness';
+import { auditOf, failureOf, http, listen, scriptedAgent, scriptedPair, text, tool } from './support.js';
 
 let server;
 beforeAll(async () => (server = await startServer()));
@@ -8,7 +8,7 @@ afterAll(cleanUp);
 const resourceOf = ({ resource }) => server.admin.call('getResource', { params: { id: resource.id } });
 const bindingOf = (bot) => server.admin.call('getBinding', { params: { id: bot.bindings[0].id } });
 const policyVersion = async () =>
-  (await sql(server, 'SELECT policy_version FROM workspaces'))[0].policy_version;
+  (await sql(server.databaseUrl, 'SELECT policy_version FROM workspaces'))[0].policy_version;
 
 describe('a source that fails', () => {
   test('keeps its tools, and tells admins why but not bots', async () => {

@@ -213,10 +213,3 @@ export async function listen(server, method, path, { token, headers, body } = {}
   const messages = () => [...received.matchAll(/^data: (.*)\n/gm)].map(([, json]) => JSON.parse(json));
   return { response, ended, messages };
 }
-
-/** Runs a statement behind the server's back, and gives its rows. */
-export async function sql({ databaseUrl }, statement, values?) {
-  const client = new pg.Client(databaseUrl);
-  await client.connect();
-  return (await client.query(statement, values).finally(() => client.end())).rows;
-}

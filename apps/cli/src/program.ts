@@ -4,6 +4,7 @@ import { addAgentCommands } from './commands/agents.js';
 import { addAuditCommands } from './commands/audit.js';
 import { addBindingCommands } from './commands/bindings.js';
 import { addBotCommands } from './commands/bots.js';
+import { addCredentialCommands } from './commands/credentials.js';
 import { addLoginCommands } from './commands/login.js';
 import { addMemberCommands } from './commands/members.js';
 import { examples } from './commands/options.js';
@@ -66,6 +67,7 @@ export function createProgram(): Command {
   addResourceCommands(program);
   addBotCommands(program);
   addBindingCommands(program);
+  addCredentialCommands(program);
   addAuditCommands(program);
   addMemberCommands(program);
   addTokenCommands(program);

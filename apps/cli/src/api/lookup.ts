@@ -4,6 +4,7 @@ import {
   type ApiToken,
   type Binding,
   type Bot,
+  type Credential,
   type Invitation,
   type Member,
   type Resource,
@@ -53,6 +54,15 @@ export function findBinding(client: Client, bot: Bot, reference: string): Promis
     listedBy: 'bindings list BOT',
     names: ({ resource }) => [resource.id, ...resourceNames(resource)],
     detail: ({ prefix }) => `prefix "${prefix}"`,
+  });
+}
+
+export function findCredential(client: Client, reference: string): Promise<Credential> {
+  // With no search, so that a secret given here by mistake does not end up in a URL.
+  return find(client.all('listCredentials', { query: LARGE_PAGES }), reference, {
+    noun: 'credential',
+    listedBy: 'credentials list',
+    names: ({ name }) => [name],
   });
 }
 

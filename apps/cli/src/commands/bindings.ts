@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Binding, BindingDraft, Bot } from '#common/contracts';
 import { connect, type Client } from '../api/connect.js';
-import { findBinding, findBot, findResource, LARGE_PAGES } from '../api/lookup.js';
+import { findBinding, findBot, findCredential, findResource, LARGE_PAGES } from '../api/lookup.js';
 import { CliError } from '../failure.js';
 import { fields } from '../terminal/layout.js';
 import { collect, note, show } from '../terminal/output.js';
@@ -9,24 +9,31 @@ import { confirm, willAsk, type ConfirmOptions } from '../terminal/prompt.js';
 import {
   addLimitOptions,
   changeLimits,
-  describeLimit,
+  describeLimits,
   readLimitChanges,
   type LimitOptions,
 } from './limits.js';
-import { examples, yesOption } from './options.js';
+import { append, examples, splitPair, yesOption } from './options.js';
 import { RESOURCE_ARGUMENT } from './resources.js';
 
 interface BindingOptions extends LimitOptions, ConfirmOptions {
   prefix?: string;
+  credential?: string[];
 }
 
 const BOT_ARGUMENT = ['<bot>', 'a name or id'] as const;
 const BINDING_ARGUMENT = ['<binding>', 'its id, or its resource'] as const;
 const PREFIX_OPTION = ['--prefix <prefix>', "the bot sees <prefix>_<tool>; '' for no prefix"] as const;
+const CREDENTIAL_OPTION = [
+  '--credential <name=credential>',
+  "choose a stored credential for the resource's <name>; nothing after = for none",
+  append,
+] as const;
 
 const CREATE_EXAMPLES = [
   "bindings create reviewer my-laptop --tool read_file --tool 'list_*' --path '/srv/app/*'",
   "bindings create builder my-laptop --path '~/code/*' --command 'git *' --command 'npm test'",
+  "bindings create triager '[my-laptop] Plugin: github' --allow 'repos=acme/*' --credential token=github-ci",
 ];
 const UPDATE_EXAMPLES = [
   'bindings update builder my-laptop --none commands',
@@ -51,6 +58,7 @@ export function addBindingCommands(program: Command): void {
     .argument(...BOT_ARGUMENT)
     .argument(...RESOURCE_ARGUMENT)
     .option(...PREFIX_OPTION)
+    .option(...CREDENTIAL_OPTION)
     .addOption(yesOption())
     .addHelpText('after', examples(...CREATE_EXAMPLES))
     .action(create);
@@ -61,6 +69,7 @@ export function addBindingCommands(program: Command): void {
     .argument(...BOT_ARGUMENT)
     .argument(...BINDING_ARGUMENT)
     .option(...PREFIX_OPTION)
+    .option(...CREDENTIAL_OPTION)
     .addOption(yesOption())
     .addHelpText('after', examples(...UPDATE_EXAMPLES))
     .action(update);
@@ -90,24 +99,35 @@ async function create(
   resourceReference: string,
   options: BindingOptions,
 ): Promise<void> {
-  const limits = changeLimits({}, readLimitChanges(options));
+  const changes = readLimitChanges(options);
   const client = connect();
   const bot = await findBot(client, botReference);
   const resource = await findResource(client, resourceReference);
-  const body = { resourceId: resource.id, prefix: options.prefix, ...limits };
+  const credentials = await chooseCredentials(client, {}, options);
+  const body = {
+    ...changeLimits(resource, {}, changes),
+    resourceId: resource.id,
+    prefix: options.prefix,
+    credentials,
+  };
   await confirmUnconfinedShell(client, bot, body, options);
   showSaved(await client.call('createBinding', { params: { id: bot.id }, body }));
 }
 
 async function update(botReference: string, reference: string, options: BindingOptions): Promise<void> {
   const changes = readLimitChanges(options);
-  if (changes.size === 0 && options.prefix === undefined) {
+  if (changes.size === 0 && options.prefix === undefined && !options.credential) {
     throw new CliError('INVALID_PARAM', 'Say what to change. See --help.');
   }
   const client = connect();
   const bot = await findBot(client, botReference);
   const binding = await findBinding(client, bot, reference);
-  const change = { prefix: options.prefix, ...changeLimits(binding, changes) };
+  const credentials = await chooseCredentials(client, binding.credentials, options);
+  const change = {
+    ...changeLimits(binding.resource, binding.limits, changes),
+    prefix: options.prefix,
+    credentials,
+  };
   await confirmUnconfinedShell(
     client,
     bot,
@@ -126,6 +146,20 @@ async function remove(botReference: string, reference: string, options: ConfirmO
   await confirm(`Delete ${binding}?`, options);
   await client.call('deleteBinding', { params: { id: bot.id, bindingId: id } });
   show({ id, deleted: true }, [`Deleted ${binding}.`]);
+}
+
+async function chooseCredentials(
+  client: Client,
+  current: Binding['credentials'],
+  options: BindingOptions,
+): Promise<Binding['credentials']> {
+  const chosen = new Map(Object.entries(current));
+  for (const text of options.credential ?? []) {
+    const [name, reference] = splitPair(text, '--credential NAME=CREDENTIAL');
+    if (reference.trim() === '') chosen.delete(name);
+    else chosen.set(name, (await findCredential(client, reference)).id);
+  }
+  return Object.fromEntries(chosen);
 }
 
 async function confirmUnconfinedShell(
@@ -153,12 +187,11 @@ function describe(binding: Binding, warnings?: string[]): string[] {
   return fields({
     Bot: binding.botName,
     Resource: `${binding.resource.name} (${binding.resource.status})`,
+    Failure: binding.resource.failure?.split(/\r?\n/, 1),
     ID: binding.id,
     Prefix: binding.prefix || '(none)',
-    Tools: describeLimit(binding, 'tools'),
-    Paths: describeLimit(binding, 'paths'),
-    Commands: describeLimit(binding, 'commands'),
-    Images: describeLimit(binding, 'images'),
+    ...describeLimits(binding),
+    Credentials: Object.entries(binding.credentials).map(([name, id]) => `${name}=${id}`),
     'Bot sees': binding.toolNames.join(', ') || '(no tools)',
     Warnings: warnings,
   });

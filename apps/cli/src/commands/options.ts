@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { CliError } from '../failure.js';
 
 export interface SearchOptions {
   search?: string;
@@ -26,4 +27,11 @@ export function wholeNumber(least: number): (text: string) => number {
 /** For an option that may be given several times. */
 export function append(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** Reads `name=value`. `usage` shows the option's form. */
+export function splitPair(text: string, usage: string): [string, string] {
+  const at = text.indexOf('=');
+  if (at < 1) throw new CliError('INVALID_PARAM', `Write it as ${usage}.`);
+  return [text.slice(0, at).trim(), text.slice(at + 1)];
 }

@@ -40,6 +40,7 @@ export function addResourceCommands(program: Command): void {
           STATUS: (resource) => resource.status,
           TOOLS: (resource) => resource.toolCount,
           ID: (resource) => resource.id,
+          FAILURE: (resource) => resource.failure?.split(/\r?\n/, 1)[0],
         },
         search ? 'No resources match.' : 'No resources yet. They appear when an agent connects.',
       );
@@ -78,9 +79,19 @@ function describe(resource: ResourceDetail): string[] {
       Type: resource.type,
       Source: resource.source,
       Status: resource.status,
+      Failure: resource.failure?.split(/\r?\n/),
       'Can limit': resource.dimensions.join(', '),
+      Dimensions: resource.hints.map(
+        ({ dimension, description, example }) =>
+          `${dimension}: ${description}${example ? ` (such as ${example})` : ''}`,
+      ),
+      Credentials: resource.credentials.map(
+        ({ name, description, required }) => `${name}${required ? '' : ' (optional)'}: ${description}`,
+      ),
       Shell: resource.confinement && SHELL_WORDS[resource.confinement],
-      'Skipped tools': resource.skippedTools.map(({ name, reason }) => `${name}: ${reason}`),
+      'Skipped tools': resource.skippedTools.flatMap(({ name, reason }) =>
+        `${name}: ${reason}`.split(/\r?\n/),
+      ),
     }),
     '',
     ...table(resource.tools, { TOOL: (tool) => tool.name, DESCRIPTION: firstSentence }),

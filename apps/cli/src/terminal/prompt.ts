@@ -37,6 +37,11 @@ export async function askNewPassword(): Promise<string> {
   throw new CliError('INVALID_PARAM', 'The two passwords differ. Nothing was changed.');
 }
 
+/** Typed unseen at a terminal. Otherwise it is all of standard input, which may have several lines. */
+export function readSecret(label: string): Promise<string> {
+  return process.stdin.isTTY ? readAnswer(`${label}: `, 'hidden') : text(process.stdin);
+}
+
 /** One line for each name. Spaces are kept, since a password may begin or end with one. */
 export async function readStdinLines<const Names extends string[]>(
   ...names: Names
