@@ -20,6 +20,11 @@ export const routes: Routes = [
       { path: 'agents', loadChildren: () => import('./agents/routes.js') },
       { path: 'resources', loadChildren: () => import('./resources/routes.js') },
       { path: 'bots', loadChildren: () => import('./bots/routes.js') },
+      {
+        path: 'credentials',
+        title: 'Credentials',
+        loadComponent: () => import('./credentials/credentials-page.js'),
+      },
       { path: 'log', loadChildren: () => import('./log/routes.js') },
       { path: 'settings', loadChildren: () => import('./settings/routes.js') },
       { path: '**', title: 'Not found', loadComponent: () => import('./shell/not-found-page.js') },

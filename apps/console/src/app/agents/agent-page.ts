@@ -6,12 +6,13 @@ import { Api } from '../core/api.js';
 import { Loaded } from '../core/load.js';
 import { Paged } from '../core/paged.js';
 import { Session } from '../core/session.js';
+import { FailureLine } from '../resources/failure-line.js';
+import { ResourceStatus } from '../resources/resource-status.js';
 import { Empty } from '../ui/empty.js';
 import { EnableSwitch } from '../ui/enable-switch.js';
 import { LoadState } from '../ui/load-state.js';
 import { PageHeader } from '../ui/page-header.js';
 import { Pager } from '../ui/pager.js';
-import { Status } from '../ui/status.js';
 import { Time } from '../ui/time.js';
 import { count } from '../ui/wording.js';
 import { AgentActions } from './agent-actions.js';
@@ -24,6 +25,7 @@ import { RecentRecords } from './recent-records.js';
     AgentStatus,
     Empty,
     EnableSwitch,
+    FailureLine,
     LastSeen,
     LoadState,
     MatButton,
@@ -31,7 +33,7 @@ import { RecentRecords } from './recent-records.js';
     Pager,
     RecentRecords,
     RouterLink,
-    Status,
+    ResourceStatus,
     Time,
   ],
   host: { class: 'gh-stack' },

@@ -10,6 +10,7 @@ import { Session } from '../core/session.js';
 import { Dialogs } from '../ui/dialogs.js';
 import { Empty } from '../ui/empty.js';
 import { LoadState } from '../ui/load-state.js';
+import { Notice } from '../ui/notice.js';
 import { PageHeader } from '../ui/page-header.js';
 import { Search } from '../ui/search.js';
 import { someNames } from '../ui/some-names.js';
@@ -22,10 +23,19 @@ import { CONFINEMENT_LOOKS, TYPE_LABELS } from './wording.js';
 
 @Component({
   selector: 'gh-resource-page',
-  imports: [Empty, LoadState, MatButton, PageHeader, ResourceStatus, RouterLink, Search, ToolRow],
+  imports: [Empty, LoadState, MatButton, Notice, PageHeader, ResourceStatus, RouterLink, Search, ToolRow],
   host: { class: 'gh-stack' },
   templateUrl: './resource-page.html',
   styles: `
+    .cause {
+      white-space: pre-wrap;
+    }
+    p.cause {
+      margin-top: 8px;
+    }
+    .skipped {
+      min-width: 22ch;
+    }
     .bots {
       max-height: 272px;
       overflow: auto;

@@ -5,7 +5,13 @@ import { Status } from '../ui/status.js';
 @Component({
   selector: 'gh-resource-status',
   imports: [Status],
-  template: `<gh-status [on]="isOn()">{{ isOn() ? 'Connected' : 'Disconnected' }}</gh-status>`,
+  template: `
+    @if (resource().failure; as failure) {
+      <span class="gh-badge" data-tone="bad" [title]="failure">Failed</span>
+    } @else {
+      <gh-status [on]="isOn()">{{ isOn() ? 'Connected' : 'Disconnected' }}</gh-status>
+    }
+  `,
 })
 export class ResourceStatus {
   readonly resource = input.required<Resource>();

@@ -9,12 +9,13 @@ import { LoadState } from '../ui/load-state.js';
 import { PageHeader } from '../ui/page-header.js';
 import { Pager } from '../ui/pager.js';
 import { Search } from '../ui/search.js';
+import { FailureLine } from './failure-line.js';
 import { ResourceStatus } from './resource-status.js';
 import { CONFINEMENT_LOOKS, TYPE_LABELS } from './wording.js';
 
 @Component({
   selector: 'gh-resources-page',
-  imports: [Empty, LoadState, PageHeader, Pager, ResourceStatus, RouterLink, Search],
+  imports: [Empty, FailureLine, LoadState, PageHeader, Pager, ResourceStatus, RouterLink, Search],
   host: { class: 'gh-stack' },
   templateUrl: './resources-page.html',
 })

@@ -14,6 +14,7 @@ const PLACES = [
   { link: '/agents', label: 'Agents', icon: 'agent' },
   { link: '/resources', label: 'Resources', icon: 'resource' },
   { link: '/bots', label: 'Bots', icon: 'bot' },
+  { link: '/credentials', label: 'Credentials', icon: 'key' },
   { link: '/log', label: 'Log', icon: 'log' },
   { link: '/settings', label: 'Settings', icon: 'settings' },
 ] as const;

@@ -28,6 +28,7 @@ import { isSameJson } from '../arguments/entries.js';
 import { openBot } from '../open-bot.js';
 import { BindingFacts } from './binding-facts.js';
 import { CallCheck } from './call-check.js';
+import { CredentialChoices } from './credential-choices.js';
 import { dimensionsOf, draftOf, type Limit, requestOf, UNRESTRICTED } from './draft.js';
 import { LimitEditor } from './limit-editor.js';
 import { previewAfterPause } from './preview.js';
@@ -38,6 +39,7 @@ import { ToolTicks } from './tool-ticks.js';
   imports: [
     BindingFacts,
     CallCheck,
+    CredentialChoices,
     FORMS,
     LimitEditor,
     LoadState,
@@ -114,6 +116,7 @@ export class BindingEditor {
   protected readonly names = computed(() =>
     (this.preview.value()?.tools ?? []).filter(({ allowed }) => allowed).map(({ calledAs }) => calledAs),
   );
+  protected readonly unlimited = computed(() => someNames(this.preview.value()?.unrestricted ?? []));
   protected readonly summary = computed(() => {
     const preview = this.preview.value();
     if (!preview) return '';
@@ -128,6 +131,11 @@ export class BindingEditor {
 
   protected setLimit(dimension: string, limit: Limit): void {
     this.draft.update((draft) => ({ ...draft, limits: new Map(draft.limits).set(dimension, limit) }));
+    this.action.error.set(undefined);
+  }
+
+  protected setCredentials(credentials: Binding['credentials']): void {
+    this.draft.update((draft) => ({ ...draft, credentials }));
     this.action.error.set(undefined);
   }
 
@@ -185,7 +193,9 @@ export class BindingEditor {
   }
 
   private focusFirstProblem(): void {
-    this.element.querySelector<HTMLElement>('.limits .mat-form-field-invalid :is(input, textarea)')?.focus();
+    this.element
+      .querySelector<HTMLElement>('.limits .mat-form-field-invalid :is(input, textarea, select)')
+      ?.focus();
   }
 
   private confirmShell(): Promise<boolean> {

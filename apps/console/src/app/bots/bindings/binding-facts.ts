@@ -23,6 +23,14 @@ import { limitsOf } from './draft.js';
           }
         </dd>
       }
+      @if (credentials().length > 0) {
+        <dt>Credentials</dt>
+        <dd>
+          @for (name of credentials(); track name) {
+            <code class="gh-badge">{{ name }}</code>
+          }
+        </dd>
+      }
       <dt>Prefix</dt>
       <dd [class.gh-mono]="binding().prefix">{{ binding().prefix || 'None' }}</dd>
     </dl>
@@ -43,6 +51,7 @@ import { limitsOf } from './draft.js';
 })
 export class BindingFacts {
   readonly binding = input.required<Binding>();
+  protected readonly credentials = computed(() => Object.keys(this.binding().credentials));
   protected readonly limits = computed(() =>
     [...limitsOf(this.binding())].map(([name, patterns]) => ({ help: helpFor(name), patterns })),
   );

@@ -1,5 +1,9 @@
+import type { DimensionHint } from '#common/contracts';
+
 export interface DimensionHelp {
   label: string;
+  /** In the source's own words. */
+  meaning?: string;
   /** What an absent limit allows. */
   unrestricted: string;
   /** How its patterns match. */
@@ -33,13 +37,15 @@ const KNOWN = new Map<string, Omit<DimensionHelp, 'label'>>(
 );
 
 /** Any dimension that a resource declares gets an editor. The well-known ones only get better words. */
-export function helpFor(dimension: string): DimensionHelp {
+export function helpFor(dimension: string, hints: readonly DimensionHint[] = []): DimensionHelp {
+  const hint = hints.find((candidate) => candidate.dimension === dimension);
   return {
     label: dimension.charAt(0).toUpperCase() + dimension.slice(1).replaceAll('_', ' '),
+    meaning: hint?.description,
     ...(KNOWN.get(dimension) ?? {
       unrestricted: 'any value',
       syntax: '* stands for any text.',
-      examples: ['name', 'name-*'],
+      examples: hint?.example ? [hint.example] : ['name', 'name-*'],
     }),
   };
 }

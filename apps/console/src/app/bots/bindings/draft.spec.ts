@@ -12,7 +12,7 @@ test('a new binding allows no tool', () => {
 
 test('a saved binding goes back as it came, with a limit that its resource no longer enforces', () => {
   const limits = { paths: [], tables: ['a\nb'], commands: ['git *'] };
-  const draft = draftOf({ ...binding, ...limits });
+  const draft = draftOf({ ...binding, limits });
   expect(requestOf(draft)).toEqual({ prefix: 'p', ...limits });
   expect(dimensionsOf(draft, resource)).toEqual(['tools', 'paths', 'tables', 'commands']);
 });
@@ -46,4 +46,12 @@ test.each([
   ['constructor', 'Constructor'],
 ])('the unknown dimension %s gets words of its own', (dimension, label) => {
   expect(helpFor(dimension)).toMatchObject({ label, unrestricted: 'any value' });
+});
+
+test("a source's hint words its dimension", () => {
+  const hints = [{ dimension: 'repos', description: 'Repositories, as owner/name', example: 'acme/*' }];
+  expect(helpFor('repos', hints)).toMatchObject({
+    meaning: 'Repositories, as owner/name',
+    examples: ['acme/*'],
+  });
 });

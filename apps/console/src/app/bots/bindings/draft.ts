@@ -1,4 +1,4 @@
-import type { Binding, BindingLimits, BindingPreview, Resource } from '#common/contracts';
+import type { Binding, BindingPreview, BindingRequest, Resource } from '#common/contracts';
 
 /** One dimension in the editor. `lines` is the text box as typed, and outlasts a switch to "unrestricted". */
 export interface Limit {
@@ -10,22 +10,17 @@ export interface Draft {
   /** Undefined for the one that the server would choose. */
   prefix?: string;
   limits: ReadonlyMap<string, Limit>;
+  /** Ids, by the resource's names for them. */
+  credentials?: Binding['credentials'];
 }
 
 export const UNRESTRICTED: Limit = { isLimited: false, lines: [] };
 
-/** A binding's lists that are not limits. */
-const DERIVED: (keyof Binding)[] = ['allowedTools', 'toolNames', 'warnings'];
-
 /** Undefined where it is unrestricted. It includes any limit that the resource has since stopped enforcing. */
 export function limitsOf(binding: Binding): Map<string, string[] | undefined> {
-  const lists = Object.entries(binding).filter(
-    (field): field is [string, string[]] =>
-      Array.isArray(field[1]) && !DERIVED.includes(field[0] as keyof Binding),
-  );
   return new Map([
     ...binding.resource.dimensions.map((name): [string, undefined] => [name, undefined]),
-    ...lists,
+    ...Object.entries(binding.limits),
   ]);
 }
 
@@ -36,7 +31,7 @@ export function draftOf(binding: Binding | undefined): Draft {
     name,
     lines ? { isLimited: true, lines } : UNRESTRICTED,
   ]);
-  return { prefix: binding.prefix, limits: new Map(limits) };
+  return { prefix: binding.prefix, limits: new Map(limits), credentials: binding.credentials };
 }
 
 export function dimensionsOf(draft: Draft, resource: Resource): string[] {
@@ -48,11 +43,12 @@ export function patternsOf({ lines }: Limit): string[] {
 }
 
 /** What saving sends. */
-export function requestOf({ prefix, limits }: Draft): BindingLimits & { prefix?: string } {
+export function requestOf({ prefix, limits, credentials }: Draft): Omit<BindingRequest, 'resourceId'> {
   const lists = [...limits].filter(([, limit]) => limit.isLimited);
   return {
     ...Object.fromEntries(lists.map(([name, limit]) => [name, patternsOf(limit)])),
     prefix: prefix?.trim(),
+    credentials,
   };
 }
 

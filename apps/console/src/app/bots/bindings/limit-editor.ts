@@ -1,6 +1,6 @@
 import { Component, computed, input, model } from '@angular/core';
 import { MatButtonToggleModule } from '@angular/material/button-toggle';
-import type { DraftProblem } from '#common/contracts';
+import type { DimensionHint, DraftProblem } from '#common/contracts';
 import { FORMS } from '../../ui/forms.js';
 import { helpFor } from './dimensions.js';
 import { type Limit, patternsOf } from './draft.js';
@@ -24,6 +24,9 @@ import { type Limit, patternsOf } from './draft.js';
       </mat-button-toggle-group>
     </header>
     <div class="gh-stack gh-padded">
+      @if (help().meaning; as meaning) {
+        <p class="gh-muted">{{ meaning }}</p>
+      }
       @if (limit().isLimited) {
         <mat-form-field floatLabel="always">
           <mat-label>Allowed {{ dimension() }}, one pattern a line</mat-label>
@@ -56,6 +59,9 @@ import { type Limit, patternsOf } from './draft.js';
     </div>
   `,
   styles: `
+    p {
+      overflow-wrap: anywhere;
+    }
     mat-error {
       white-space: pre-line;
       overflow-wrap: anywhere;
@@ -79,11 +85,12 @@ import { type Limit, patternsOf } from './draft.js';
 })
 export class LimitEditor {
   readonly dimension = input.required<string>();
+  readonly hints = input.required<DimensionHint[]>();
   readonly limit = model.required<Limit>();
   /** Of the whole draft. */
   readonly problems = input.required<DraftProblem[]>();
 
-  protected readonly help = computed(() => helpFor(this.dimension()));
+  protected readonly help = computed(() => helpFor(this.dimension(), this.hints()));
   protected readonly text = computed(() => this.limit().lines.join('\n'));
   /** A box that grew with each tick would move the ticks below it from under the pointer. */
   protected readonly rows = computed(() =>
