@@ -9,7 +9,7 @@ const MEMBERS = ['admin', 'operator', 'auditor'];
 const ADMITTED = [
   [
     ANYONE,
-    'health ready status openApi agentInstaller agentPackage signIn signInForToken inspectLink redeemLink',
+    'health ready status openApi agentInstaller agentPackage agentVersions serverCertificate signIn signInForToken inspectLink redeemLink',
   ],
   [['bot'], 'listTools callTool mcp mcpStream mcpEndSession'],
   [MEMBERS, 'signOut whoAmI changePassword listTokens createToken revokeToken listMembers listInvitations'],

@@ -4,6 +4,7 @@ export * from './audit.js';
 export * from './audit-sentence.js';
 export * from './bots.js';
 export * from './credentials.js';
+export * from './downloads.js';
 export * from './errors.js';
 export * from './identity.js';
 export * from './monitoring.js';

@@ -52,6 +52,19 @@ export const ROUTES = {
     'The agent, as an npm package',
     { produces: 'application/gzip' },
   ),
+  agentVersions: route(
+    'GET',
+    '/api/public/agent/versions',
+    'public',
+    'The agent packages that the server holds',
+  ),
+  serverCertificate: route(
+    'GET',
+    '/api/public/certificate.pem',
+    'public',
+    "The server's TLS certificate, for clients to trust",
+    { produces: 'application/x-pem-file' },
+  ),
 
   signIn: route('POST', '/api/auth/sign-in', 'public', 'Sign in with a password, for a cookie'),
   signInForToken: route(

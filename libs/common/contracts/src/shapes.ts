@@ -28,6 +28,7 @@ import type {
   ToolCallRequest,
 } from './bots.js';
 import type { Credential, CredentialRequest, CredentialValue, KeyRotation } from './credentials.js';
+import type { AgentPackageQuery, AgentVersion } from './downloads.js';
 import type * as identity from './identity.js';
 import type { Overview, OverviewQuery, Summary } from './monitoring.js';
 import type { Page, PageQuery, SearchQuery } from './paging.js';
@@ -43,7 +44,9 @@ export interface ApiShapes {
   status: { response: identity.ServerStatus };
   openApi: object;
   agentInstaller: object;
-  agentPackage: object;
+  agentPackage: { query: AgentPackageQuery };
+  agentVersions: { response: Page<AgentVersion> };
+  serverCertificate: object;
 
   signIn: { body: identity.SignInRequest; response: identity.Identity };
   signInForToken: { body: identity.TokenSignInRequest; response: identity.NewApiToken };
