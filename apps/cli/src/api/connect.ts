@@ -2,16 +2,20 @@ import { ApiClient } from '#common/api-client';
 import { parseJson } from '../json.js';
 import { currentCredentials } from './settings.js';
 import { send, type StreamedResponse } from './transport.js';
+import { trustIn } from './trust.js';
 
 export type Client = ApiClient<StreamedResponse>;
 
 const TIMEOUT_MS = 60_000;
 
-export function clientFor(server: { url: string; token?: string }, timeoutMs = TIMEOUT_MS): Client {
+export function clientFor(
+  { fingerprint, ...server }: { url: string; token?: string; fingerprint?: string },
+  timeoutMs = TIMEOUT_MS,
+): Client {
   return new ApiClient({
     ...server,
     parse: parseJson,
-    fetch: (url, request) => send(url, request, timeoutMs),
+    fetch: async (url, request) => send(url, request, timeoutMs, await trustIn(server.url, fingerprint)),
   });
 }
 

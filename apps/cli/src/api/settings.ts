@@ -8,6 +8,8 @@ export const DEFAULT_URL = 'http://127.0.0.1:8420';
 export interface Credentials {
   url: string;
   token: string;
+  /** Of the server's key, when it is pinned. */
+  fingerprint?: string;
 }
 
 export interface Login extends Credentials {
@@ -15,7 +17,9 @@ export interface Login extends Credentials {
   revokeOnLogout: boolean;
 }
 
-export function environment(name: 'GATEHOUSE_URL' | 'GATEHOUSE_TOKEN'): string | undefined {
+export function environment(
+  name: 'GATEHOUSE_URL' | 'GATEHOUSE_TOKEN' | 'GATEHOUSE_FINGERPRINT',
+): string | undefined {
   return process.env[name]?.trim() || undefined;
 }
 
@@ -71,10 +75,11 @@ export function readLogin(): Login | undefined {
   if (!existsSync(CLI_LOGIN_FILE)) return undefined;
   const text = readText(CLI_LOGIN_FILE);
   try {
-    const { url, token, revokeOnLogout } = JSON.parse(text) as Partial<Login>;
+    const { url, token, fingerprint, revokeOnLogout } = JSON.parse(text) as Partial<Login>;
     return {
       url: parseServerUrl(url ?? '', 'url'),
       token: parseToken(token ?? '', 'token'),
+      fingerprint,
       revokeOnLogout: revokeOnLogout === true,
     };
   } catch {
@@ -83,6 +88,15 @@ export function readLogin(): Login | undefined {
       'UNAUTHENTICATED',
       `${CLI_LOGIN_FILE} is not UTF-8 JSON with a valid "url" and "token". Run "gatehouse login" to replace it.`,
     );
+  }
+}
+
+/** A damaged login file must not stand in the way of replacing or removing it. */
+export function readableLogin(): Login | undefined {
+  try {
+    return readLogin();
+  } catch {
+    return undefined;
   }
 }
 

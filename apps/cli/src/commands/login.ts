@@ -10,10 +10,11 @@ import {
   forgetLogin,
   parseServerUrl,
   parseToken,
-  readLogin,
+  readableLogin,
   saveLogin,
   type Login,
 } from '../api/settings.js';
+import { fingerprintFor } from '../api/trust.js';
 import { CliError, messageOf, toFailure } from '../failure.js';
 import { fields } from '../terminal/layout.js';
 import { note, show } from '../terminal/output.js';
@@ -30,6 +31,7 @@ interface LoginOptions extends PasswordOptions {
   email?: string;
   workspace?: string;
   tokenStdin?: boolean;
+  fingerprint?: string;
 }
 
 type SignIn = Omit<TokenSignInRequest, 'name'>;
@@ -44,6 +46,7 @@ export function addLoginCommands(program: Command): void {
     .argument('[url-or-link]', "the server's address, or a one-time link (default: the server in use)")
     .option('--email <address>', 'whom to sign in as')
     .option('--workspace <name>', 'a name or id (default: the first that you joined)')
+    .option('--fingerprint <pin>', 'trust the server that printed this fingerprint at its start')
     .option('--password-stdin', 'read the password from standard input')
     .addOption(
       new Option('--token-stdin', 'keep an API token, read from standard input').conflicts([
@@ -92,11 +95,12 @@ async function logIn(target: string | undefined, options: LoginOptions): Promise
     note(`Warning: ${url} is not encrypted. Others on the network can read your password and token.`);
   }
 
+  const fingerprint = await fingerprintFor(url, options.fingerprint);
   const token = options.tokenStdin
     ? parseToken((await readStdinLines('the token'))[0], 'The token')
-    : await signIn(clientFor({ url }), linkToken, options);
-  const identity = await clientFor({ url, token }).call('whoAmI');
-  await saveLogin({ url, token, revokeOnLogout: !options.tokenStdin });
+    : await signIn(clientFor({ url, fingerprint }), linkToken, options);
+  const identity = await clientFor({ url, token, fingerprint }).call('whoAmI');
+  await saveLogin({ url, token, fingerprint, revokeOnLogout: !options.tokenStdin });
   if (earlier && earlier.token !== token) {
     await revoke(earlier).catch((error: unknown) =>
       note(`Warning: the token of your earlier sign-in was not revoked. ${messageOf(error)}`),
@@ -189,15 +193,6 @@ async function changePassword({ passwordStdin }: PasswordOptions): Promise<void>
     : [await askPassword('Current password'), await askNewPassword()];
   await client.call('changePassword', { body: { currentPassword, newPassword } });
   show({ changed: true }, ['Changed your password.']);
-}
-
-/** A damaged login file must not stand in the way of replacing or removing it. */
-function readableLogin(): Login | undefined {
-  try {
-    return readLogin();
-  } catch {
-    return undefined;
-  }
 }
 
 function warnOfEnvironmentToken(): void {

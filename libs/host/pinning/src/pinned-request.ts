@@ -1,5 +1,5 @@
 import type { ClientRequest } from 'node:http';
-import type { TLSSocket } from 'node:tls';
+import { TLSSocket } from 'node:tls';
 import { fingerprintOf } from './fingerprint.js';
 
 export class WrongFingerprintError extends Error {
@@ -16,7 +16,7 @@ export class WrongFingerprintError extends Error {
 export function sendIfPinned(request: ClientRequest, pinned: string, body?: string): void {
   request.once('socket', (socket) =>
     socket.once('secureConnect', () => {
-      const certificate = (socket as TLSSocket).getPeerX509Certificate();
+      const certificate = socket instanceof TLSSocket ? socket.getPeerX509Certificate() : undefined;
       const shown = certificate && fingerprintOf(certificate);
       if (shown === pinned) request.end(body);
       else request.destroy(new WrongFingerprintError(pinned, shown));
