@@ -16,7 +16,7 @@ export async function createApp(foundation: Foundation): Promise<NestFastifyAppl
     module: AppModule,
     imports: [CoreModule.on(foundation), IdentityModule, McpModule, MonitoringModule, ConsoleModule],
   };
-  const adapter = createHttpAdapter(foundation.settings, foundation.gates);
+  const adapter = createHttpAdapter(foundation.settings, foundation.gates, foundation.certificate);
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest types its options as a class.
   const options: NestApplicationOptions = {
     logger: foundation.log.forNest(),

@@ -1,23 +1,23 @@
 import 'reflect-metadata';
 import { mkdirSync } from 'node:fs';
-import type { AddressInfo } from 'node:net';
-import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
-import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { startPrivatePostgres } from '#host/postgres';
 import { announceServerUrl, makeLink } from '#host/signing';
 import {
   DatabaseAddress,
   Gates,
+  hostOf,
   Installation,
+  isLoopback,
   Log,
   openDatabase,
   type ServeOptions,
+  ServerCertificate,
   Settings,
-  StartError,
 } from '#server/core';
 import { Members } from '#server/identity';
 import { createApp } from './app.js';
+import { listen } from './listen.js';
 import { SCHEMA } from './schema.js';
 
 /** Runs the server until a signal stops it. The first signal lets calls finish, and the second ends it at once. */
@@ -49,6 +49,7 @@ async function start(settings: Settings, started: AsyncDisposableStack): Promise
   const { dataDir } = settings;
   const log = new Log(settings.logLevel);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const certificate = started.use(await ServerCertificate.open(settings, log));
 
   let { databaseUrl } = settings;
   if (!databaseUrl) {
@@ -62,37 +63,33 @@ async function start(settings: Settings, started: AsyncDisposableStack): Promise
   started.defer(() => database.destroy());
   const installation = await Installation.open(database, dataDir);
 
-  const app = await createApp({ settings, log, gates: new Gates(), address, database, installation });
+  const foundation = { settings, log, gates: new Gates(), address, database, installation, certificate };
+  const app = await createApp(foundation);
   started.defer(() => app.close());
-  const url = await listen(app, settings);
+  const url = await listen(app, foundation);
   settings.publicUrl ||= url;
-  announceServerUrl(dataDir, settings.publicUrl);
+  const fingerprint = certificate?.isPinned ? certificate.fingerprint : undefined;
+  announceServerUrl(dataDir, settings.publicUrl, fingerprint);
+  if (certificate && !certificate.covers(hostOf(settings.publicUrl)))
+    log.warn(
+      `The TLS certificate is not for ${hostOf(settings.publicUrl)}. Set GATEHOUSE_PUBLIC_URL to an address that it is for.`,
+    );
+  if (!certificate && !isLoopback(settings.host) && !settings.publicUrl.startsWith('https:'))
+    log.warn('TLS is off, so keys, passwords and results cross the network unencrypted.');
 
   const lines = [`Gatehouse is listening on ${url}`];
   if (settings.publicUrl !== url) lines.push(`Its public address is ${settings.publicUrl}`);
   lines.push(`Its data folder is ${dataDir}`);
+  if (certificate && fingerprint) {
+    lines.push(
+      `Its fingerprint, which agents and the CLI pin, is ${fingerprint}`,
+      'A browser that warns of its certificate should show this SHA-256 for it:',
+      `  ${certificate.leaf.fingerprint256}`,
+    );
+  }
   if (await app.get(Members).isSetupNeeded()) {
     const link = makeLink(settings.publicUrl, installation.signingKey, { purpose: 'setup' });
     lines.push('', 'Open this one-time link in a browser to create the first admin:', `  ${link}`);
   }
   process.stdout.write(`${lines.join('\n')}\n`);
-}
-
-const LISTEN_FAULTS: Partial<Record<string, string>> = {
-  EADDRINUSE: 'that port is in use. Stop what uses it, or choose another with --port',
-  EACCES: 'this user may not open that port. Choose one above 1023 with --port',
-  EADDRNOTAVAIL: "that is not one of this machine's addresses. Check --host",
-  ENOTFOUND: 'that host name is unknown. Check --host',
-};
-
-async function listen(app: NestFastifyApplication, { host, port }: Settings): Promise<string> {
-  await app.init();
-  try {
-    await app.getHttpAdapter().getInstance().listen({ host, port, backlog: 4096 });
-  } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    throw new StartError(`Cannot listen on ${host}:${port}: ${LISTEN_FAULTS[code] ?? message}.`);
-  }
-  const name = host === '0.0.0.0' || host === '::' ? hostname() : host;
-  return `http://${name.includes(':') ? `[${name}]` : name}:${(app.getHttpServer().address() as AddressInfo).port}`;
 }

@@ -22,11 +22,17 @@ export function addServerCommands(program: Command): void {
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .option('--port <number>', 'the port to listen on (default: 8420)')
     .option(...DATA_DIR_OPTION)
+    .option(
+      '--tls <on|off>',
+      'off is for use behind a proxy (default: on beyond loopback, or with a certificate)',
+    )
+    .option('--tls-cert <file>', 'a PEM certificate and its chain (default: one that the server makes)')
+    .option('--tls-key <file>', "the certificate's PEM private key")
     .addHelpText('after', examples('serve', 'serve --host 0.0.0.0 --data-dir /srv/gatehouse'))
-    .action(({ host, port, dataDir }: ServeOptions) => {
+    .action((options: ServeOptions) => {
       // A server carries on when its output is closed.
       process.stdout.off('error', endOnOutputError).on('error', () => undefined);
-      return launchServer({ host, port, dataDir });
+      return launchServer(options);
     });
 
   program
@@ -34,8 +40,8 @@ export function addServerCommands(program: Command): void {
     .description('Print a one-time link for creating the first admin')
     .option(...DATA_DIR_OPTION)
     .action(async (options: DataDirOptions) => {
-      const { url, link } = await localLink(options, { purpose: 'setup' });
-      const { setupNeeded } = await clientFor({ url }).call('status');
+      const { link, ...server } = await localLink(options, { purpose: 'setup' });
+      const { setupNeeded } = await clientFor(server).call('status');
       if (setupNeeded) {
         show({ setupNeeded, link }, [link]);
         note('', 'Open it in a browser to create the first admin, or use "gatehouse login LINK".');
@@ -61,9 +67,13 @@ export function addServerCommands(program: Command): void {
 async function localLink(
   { dataDir = defaultDataDir() }: DataDirOptions,
   purpose: LinkPurpose,
-): Promise<{ url: string; link: string }> {
+): Promise<{ url: string; fingerprint?: string; link: string }> {
   // Loaded here, so that other commands do not wait for node:crypto.
-  const { loadSigningKey, localServerUrl, makeLink } = await import('#host/signing');
+  const { loadSigningKey, localFingerprint, localServerUrl, makeLink } = await import('#host/signing');
   const url = localServerUrl(dataDir);
-  return { url, link: makeLink(url, loadSigningKey(dataDir), purpose) };
+  return {
+    url,
+    fingerprint: localFingerprint(dataDir, url),
+    link: makeLink(url, loadSigningKey(dataDir), purpose),
+  };
 }

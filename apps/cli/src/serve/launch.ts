@@ -9,6 +9,9 @@ export interface ServeOptions {
   host?: string;
   port?: string;
   dataDir?: string;
+  tls?: string;
+  tlsCert?: string;
+  tlsKey?: string;
 }
 
 const SERVER_NODE = '24.16';

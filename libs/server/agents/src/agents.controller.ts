@@ -1,9 +1,7 @@
-import { Body, Controller, Header, Query } from '@nestjs/common';
+import { Body, Controller, Headers, Query } from '@nestjs/common';
 import { IsIn } from 'class-validator';
-import { readFile } from 'node:fs/promises';
-import { type Agent, type AgentKey, type AgentQuery, type Page, ROUTES } from '#common/contracts';
+import type { Agent, AgentKey, AgentQuery, Page } from '#common/contracts';
 import {
-  builtFile,
   type Caller,
   EnabledInput,
   From,
@@ -12,10 +10,10 @@ import {
   NameInput,
   Route,
   SearchInput,
-  Settings,
 } from '#server/core';
 import type { WithKey } from '#server/identity';
 import { Agents } from './agents.js';
+import { InstallCommands } from './install-commands.js';
 
 class AgentListInput extends SearchInput implements AgentQuery {
   @MayBeAbsent() @IsIn(['online', 'offline']) status?: Agent['status'];
@@ -25,7 +23,7 @@ class AgentListInput extends SearchInput implements AgentQuery {
 export class AgentsController {
   constructor(
     private readonly agents: Agents,
-    private readonly settings: Settings,
+    private readonly commands: InstallCommands,
   ) {}
 
   @Route('listAgents')
@@ -34,8 +32,12 @@ export class AgentsController {
   }
 
   @Route('createAgent')
-  async create(@From() caller: Caller, @Body() { name }: NameInput): Promise<AgentKey> {
-    return this.withCommands(await this.agents.create(caller, name));
+  async create(
+    @From() caller: Caller,
+    @Body() { name }: NameInput,
+    @Headers('host') host?: string,
+  ): Promise<AgentKey> {
+    return this.withCommands(await this.agents.create(caller, name), host);
   }
 
   @Route('getAgent')
@@ -49,8 +51,12 @@ export class AgentsController {
   }
 
   @Route('regenerateAgentKey')
-  async regenerateKey(@From() caller: Caller, @Id('agent') id: string): Promise<AgentKey> {
-    return this.withCommands(await this.agents.regenerateKey(caller, id));
+  async regenerateKey(
+    @From() caller: Caller,
+    @Id('agent') id: string,
+    @Headers('host') host?: string,
+  ): Promise<AgentKey> {
+    return this.withCommands(await this.agents.regenerateKey(caller, id), host);
   }
 
   @Route('deleteAgent')
@@ -58,28 +64,7 @@ export class AgentsController {
     return this.agents.delete(caller, id);
   }
 
-  @Route('agentInstaller')
-  @Header('content-type', 'text/x-shellscript; charset=utf-8')
-  installer(): Promise<Buffer> {
-    return readFile(builtFile('agent/install.sh'));
-  }
-
-  @Route('agentPackage')
-  @Header('content-type', 'application/gzip')
-  package(): Promise<Buffer> {
-    return readFile(builtFile('agent/gatehouse-agent.tgz'));
-  }
-
-  private withCommands(agent: WithKey): AgentKey {
-    const url = this.settings.publicUrl;
-    const installer = url + ROUTES.agentInstaller.path;
-    // The brackets of an IPv6 address are a pattern to the shell and to curl.
-    const source = installer.includes('[') ? `-g "${installer}"` : installer;
-    return {
-      ...agent,
-      installCommand: `curl -fsSL ${source} | sh -s -- "${agent.key}" --url "${url}"`,
-      startCommand: '~/.gatehouse/bin/gatehouse-agent start',
-      serverUrl: url,
-    };
+  private async withCommands(agent: WithKey, host?: string): Promise<AgentKey> {
+    return { ...agent, ...(await this.commands.for(agent.key, host)) };
   }
 }

@@ -10,6 +10,7 @@ import { Installation } from './installation.js';
 import { Log } from './log.js';
 import { PolicyVersions } from './policy-versions.js';
 import { Settings } from './settings.js';
+import { ServerCertificate } from './tls/server-certificate.js';
 import { InputPipe } from './validation.js';
 
 /** What exists before Nest starts, so that a fault in it gets a plain message. */
@@ -20,6 +21,8 @@ export interface Foundation {
   address: DatabaseAddress;
   database: DataSource;
   installation: Installation;
+  /** Undefined on plain http. */
+  certificate?: ServerCertificate;
 }
 
 @Module({})
@@ -32,6 +35,7 @@ export class CoreModule {
       { provide: DatabaseAddress, useValue: foundation.address },
       { provide: DataSource, useValue: foundation.database },
       { provide: Installation, useValue: foundation.installation },
+      ...(foundation.certificate ? [{ provide: ServerCertificate, useValue: foundation.certificate }] : []),
       PolicyVersions,
       DirectRoutes,
       ErrorFilter,

@@ -20,15 +20,17 @@ export function refuseConnection({ code }: NodeJS.ErrnoException, socket: Socket
       ? new ApiError('TOO_LARGE', 'The headers are too large. Send fewer cookies, or a shorter URL.')
       : new ApiError(
           'INVALID_PARAM',
-          'The request is not valid HTTP, or came too slowly. This port has no TLS.',
+          `The request is not valid HTTP, or came too slowly.${'encrypted' in socket ? '' : ' This port has no TLS.'}`,
         );
+  endWithError(socket, error, requestId);
+  socket.destroySoon();
+}
+
+export function endWithError(socket: Socket, error: ApiError, requestId: string): void {
   const body = JSON.stringify(error.toBody(requestId));
   const head = `HTTP/1.1 ${error.status} ${STATUS_CODES[error.status] ?? ''}\r\nConnection: close`;
   if (socket.writable)
-    socket.write(
-      `${head}\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
-    );
-  socket.destroySoon();
+    socket.end(`${head}\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
 }
 
 /** Gives every failure the one error format. */

@@ -1,32 +1,57 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { randomBytes } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, RequestListener, Server } from 'node:http';
 import type { Socket } from 'node:net';
 import { ROUTES } from '#common/contracts';
 import type { Caller, Gates } from './access.js';
+import { isLoopback } from './addresses.js';
 import { ApiError } from './api-error.js';
-import { refuseConnection, sendError } from './error-filter.js';
+import { endWithError, refuseConnection, sendError } from './error-filter.js';
 import { parseBody, parseExact } from './json.js';
 import type { Settings } from './settings.js';
+import type { ServerCertificate } from './tls/server-certificate.js';
+import { createTlsServer, type PlainHttpRule } from './tls/tls-server.js';
 
 const MiB = 1024 * 1024;
 const BODY_BYTES = { admin: MiB, bot: 8 * MiB };
 
 const LOOPBACK_ORIGIN = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 
-export function createHttpAdapter(settings: Settings, gates: Gates): FastifyAdapter {
+const TIMEOUTS = { requestTimeout: 120_000, keepAliveTimeout: 72_000 };
+
+const HTTP_OPTIONS = {
+  // Java's HTTP client offers an upgrade to HTTP/2 with every request, which must be served as it stands.
+  shouldUpgradeCallback: ({ headers }: IncomingMessage): boolean =>
+    headers.upgrade?.toLowerCase() === 'websocket',
+};
+
+const NEEDS_TLS =
+  'This port speaks TLS, so use https://. Any key or password in this request was sent unencrypted. ' +
+  'Behind a proxy that speaks plain http to it, start the server with --tls off.';
+
+export function createHttpAdapter(
+  settings: Settings,
+  gates: Gates,
+  certificate?: ServerCertificate,
+): FastifyAdapter {
   const requestIdPrefix = `req_${randomBytes(4).toString('hex')}_`;
   let requests = 0;
   const nextRequestId = (): string => requestIdPrefix + (++requests).toString(36);
+  const plain: PlainHttpRule = {
+    admits: ({ remoteAddress = '' }) => settings.tls === 'remote' && isLoopback(remoteAddress),
+    // Not a redirect, which would let a client go on sending its key in the clear unnoticed.
+    refuse: (socket) => endWithError(socket, new ApiError('INVALID_PARAM', NEEDS_TLS), nextRequestId()),
+  };
   const adapter = new FastifyAdapter({
     skipMiddie: true,
     bodyLimit: BODY_BYTES.admin,
-    requestTimeout: 120_000,
-    // Java's HTTP client offers an upgrade to HTTP/2 with every request, which must be served as it stands.
-    http: {
-      shouldUpgradeCallback: ({ headers }: IncomingMessage) => headers.upgrade?.toLowerCase() === 'websocket',
-    },
+    ...TIMEOUTS,
+    http: HTTP_OPTIONS,
+    ...(certificate && {
+      serverFactory: (handler: RequestListener): Server =>
+        createTlsServer(certificate, { ...HTTP_OPTIONS, ...TIMEOUTS }, handler, plain),
+    }),
     // Fastify's own answer while closing is not in our error format.
     return503OnClosing: false,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1024 },

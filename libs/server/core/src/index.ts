@@ -1,4 +1,5 @@
 export * from './access.js';
+export * from './addresses.js';
 export * from './api-error.js';
 export * from './build.js';
 export * from './core.module.js';
@@ -15,5 +16,6 @@ export * from './paging.js';
 export * from './policy-versions.js';
 export * from './settings.js';
 export * from './signal.js';
+export * from './tls/server-certificate.js';
 export * from './validation.js';
 export * from './workspace.entity.js';

@@ -38,6 +38,8 @@ export class AgentSetup {
   private readonly api = inject(Api);
 
   protected readonly isLocal = computed(() => isLocalAddress(this.key().serverUrl));
+  protected readonly isPinned = computed(() => this.key().installCommand.includes(' --fingerprint '));
+  protected readonly isPlainHttp = computed(() => this.key().serverUrl.startsWith('http:'));
   protected readonly isOverdue = toSignal(timer(HINTS_AFTER_MS).pipe(map(() => true)));
   protected readonly agent = new Loaded(
     (signal) => this.api.call('getAgent', { params: { id: this.key().id }, signal }),
