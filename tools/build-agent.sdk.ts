@@ -1,5 +1,5 @@
 // Builds what runs in the agent's children, and what the authors of tools import.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import ts from 'typescript';
@@ -54,5 +54,9 @@ export async function buildSdk(root: string, output: string): Promise<string[]> 
     logLevel: 'warning',
   });
   writeFileSync(join(output, 'gatehouse.d.ts'), declarations(root));
+  cpSync(join(root, 'libs/sdk/python'), join(output, 'python'), {
+    recursive: true,
+    filter: (path) => !/(?:__pycache__|\.toml|\.json|\.ts)$/.test(path),
+  });
   return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 }

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Access } from '#agent/access';
 import { programFolder } from '#agent/config';
-import { buildEnvironment, LineProcess, type ProcessEnd } from '#agent/processes';
+import { buildEnvironment, LineProcess, type ProcessEnd, residentMegabytes } from '#agent/processes';
 import {
   Interrupted,
   notOffered,
@@ -12,12 +12,15 @@ import {
 } from '#agent/sources';
 import { LINK_LIMITS } from '#common/protocol';
 import { allowsFor } from './allows.js';
-import { ChildLog } from './child-log.js';
+import { blankTrace, ChildLog } from './child-log.js';
 import { FunctionTool } from './function-tool.js';
 import type { RunnerLimits, RunnerOptions } from './options.js';
 import { type CallHeader, type DeclaredTool, splitLine, type Start } from './wire.js';
 
 const CAUSE_CHARACTERS = 2000;
+/** The shell's exit code for a missing program. */
+const NOT_FOUND = 127;
+const MEMORY_CHECK_MS = 500;
 const TRACE_CHARACTERS = 8000;
 const THREW = "The tool failed, and may have done part of its work. The agent's log has the cause.";
 const LOST = "The tool's process ended before it answered, so it may have done part of its work.";
@@ -55,8 +58,9 @@ export class Child {
   tools: Map<string, FunctionTool> | undefined;
   /** Whether it takes no more calls. */
   isRetired = false;
+  readonly log: ChildLog;
   private readonly process: LineProcess;
-  private readonly log: ChildLog;
+
   private readonly blank: (text: string) => string;
   private readonly pending = new Map<number, Pending>();
   private readonly idleTimer: NodeJS.Timeout;
@@ -71,7 +75,7 @@ export class Child {
   ) {
     const { file, machine, settings = {}, root = dirname(file) } = options;
     this.blank = secretBlanker(options.secrets ?? []);
-    this.log = new ChildLog((text) => this.warn(text), this.blank);
+    this.log = new ChildLog(options);
     this.process = new LineProcess({
       argv: argvOf(options),
       cwd: dirname(file),
@@ -94,6 +98,8 @@ export class Child {
       () => this.tools && this.pending.size === 0 && this.retire(),
       limits.idleMs,
     ).unref();
+    const memoryWatch = setInterval(() => void this.checkMemory(), MEMORY_CHECK_MS).unref();
+    void this.process.ended.then(() => clearInterval(memoryWatch));
     this.ended = this.process.ended.then((end) => this.afterEnd(end));
   }
 
@@ -140,14 +146,15 @@ export class Child {
       if (id === 0) this.onNews(verb, JSON.parse(body));
       else this.onCallNews(verb, id, body);
     } catch (error) {
-      if (this.tools) this.warn('wrote something unreadable to descriptor 4, which belongs to the agent.');
+      if (this.tools)
+        this.log.write('wrote something unreadable to descriptor 4, which belongs to the agent.');
       else this.onLoaded(this.blank((error as Error).message));
     }
   }
 
   private onNews(verb: string, body: unknown): void {
     if (verb === 'imported') this.options.onImport?.(String(body));
-    else if (verb === 'failed') this.onLoaded(this.blank(String(body)).slice(0, CAUSE_CHARACTERS));
+    else if (verb === 'failed') this.onLoaded(this.log.blank(String(body)).slice(0, CAUSE_CHARACTERS));
     else if (verb === 'ready') {
       const tools = new Map<string, FunctionTool>();
       for (const declared of body as DeclaredTool[]) {
@@ -175,10 +182,9 @@ export class Child {
       const { progress, total, message } = JSON.parse(body) as Progress;
       call.onProgress?.({ progress, total, message: message && this.blankFor(call, message) });
     } else if (verb === 'threw') {
-      const trace = secretBlanker(tool.secretsIn(call.argumentsJson))(
-        this.blankFor(call, JSON.parse(body) as string),
-      );
-      if (!call.isCancelled) this.warn(`failed in ${tool.name}: ${trace.slice(0, TRACE_CHARACTERS)}`);
+      const secrets = [...tool.secretsIn(call.argumentsJson), ...Object.values(call.credentials ?? {})];
+      const trace = blankTrace(this.log.blank(JSON.parse(body) as string), secrets);
+      if (!call.isCancelled) this.log.write(`failed in ${tool.name}: ${trace.slice(0, TRACE_CHARACTERS)}`);
       this.finish(id, toolError(THREW));
     }
   }
@@ -204,7 +210,7 @@ export class Child {
     if (!pending) return;
     this.process.send(`cancel\t${id}`);
     pending.grace = setTimeout(() => {
-      this.warn(`is restarted, because ${pending.tool.name} ran on after it was cancelled.`);
+      this.log.write(`is restarted, because ${pending.tool.name} ran on after it was cancelled.`);
       this.isRetired = true;
       this.finish(id, toolError('The call was cancelled.'));
       if (!pending.hasHeardCancel) void this.stop();
@@ -215,7 +221,11 @@ export class Child {
     this.isRetired = true;
     clearTimeout(this.idleTimer);
     const lastWords = this.log.clean(output).slice(-CAUSE_CHARACTERS);
-    const cause = `Its process ended with code ${code}${lastWords ? `:\n${lastWords}` : '.'}`;
+    const hint =
+      code === NOT_FOUND && !this.tools
+        ? 'Install Python 3.9 or later, or correct "python" under tools. '
+        : '';
+    const cause = `${hint}Its process ended with code ${code}${lastWords ? `:\n${lastWords}` : '.'}`;
     this.onLoaded(cause);
     for (const pending of this.pending.values()) {
       clearTimeout(pending.grace);
@@ -225,7 +235,13 @@ export class Child {
     return this.stopped ? undefined : cause;
   }
 
-  private warn(text: string): void {
-    this.options.events.warn(`${this.options.label} ${text}`);
+  private async checkMemory(): Promise<void> {
+    // What a function starts, such as a build, has needs of its own.
+    const used = await residentMegabytes(this.process.processIds.slice(0, 1));
+    if (used <= this.limits.memoryMb || this.stopped) return;
+    const cause = `it used ${Math.ceil(used)} MB, over its memory limit of ${this.limits.memoryMb}.`;
+    if (this.tools) this.log.write(`is stopped, because ${cause}`);
+    this.onLoaded(`While loading, ${cause}`);
+    await this.stop();
   }
 }

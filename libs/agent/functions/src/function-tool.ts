@@ -46,6 +46,10 @@ export class FunctionTool implements GuardedTool {
       if (!Object.hasOwn(properties, argument) || !isSendable(argument, LONGEST_NAME))
         throw new Error(`${name} marks "${argument}", which is not one of its parameters.`);
     }
+    if (guards?.some(({ argument }) => secretArguments.includes(argument)))
+      throw new Error(
+        `${name} has an argument that is both secret and limited, but a refusal would show its value.`,
+      );
     this.name = name;
     this.origin = origin;
     this.secretArguments = secretArguments;

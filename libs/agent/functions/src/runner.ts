@@ -43,6 +43,7 @@ export class FunctionRunner {
   /** Reads the file as it is now, while calls in flight finish on the old code. Resolves when that try has ended. */
   load(): Promise<void> {
     clearTimeout(this.retry);
+    const wasInUse = this.current?.tools !== undefined && !this.current.isRetired;
     this.current?.retire();
     if (this.isClosed) return Promise.resolve();
     const child = new Child(this.options, this.limits);
@@ -52,12 +53,12 @@ export class FunctionRunner {
     void child.ended.then((cause) => {
       this.children.delete(child);
       if (cause === undefined || !child.tools) return;
-      this.options.events.warn(`${this.options.label} crashed. ${cause}`);
+      child.log.write(`crashed. ${cause}`);
       if (child === this.current)
         this.notBefore = Date.now() + this.backoff.afterFailure(Date.now() - startedAt);
     });
     return (this.starting = child.loaded.then((problem) =>
-      child === this.current ? this.afterLoad(child, problem) : this.starting,
+      child === this.current ? this.afterLoad(child, problem, wasInUse) : this.starting,
     ));
   }
 
@@ -94,10 +95,10 @@ export class FunctionRunner {
     await this.retire();
   }
 
-  private afterLoad(child: Child, problem: string | undefined): void {
+  private afterLoad(child: Child, problem: string | undefined, wasInUse: boolean): void {
     this.starting = undefined;
     if (this.isClosed) return;
-    if (problem !== undefined || this.waitingCalls === 0) child.retire();
+    if (problem !== undefined || (this.waitingCalls === 0 && !wasInUse)) child.retire();
     this.failures = problem === undefined ? 0 : Math.min(this.failures + 1, MOST_SLOWDOWN);
     if (problem !== undefined)
       this.retry = setTimeout(() => void this.load(), this.backoff.afterFailure(0) * this.failures);

@@ -52,6 +52,13 @@ function readParameters(
   );
 }
 
+/** Bots read the schema, so a secret's default must not stand in it. */
+function withoutDefaults(schema: JsonSchema, names: string[]): JsonSchema {
+  const properties = { ...(schema['properties'] as Record<string, JsonSchema | undefined>) };
+  for (const name of names) properties[name] &&= { ...properties[name], default: undefined };
+  return names.length > 0 ? { ...schema, properties } : schema;
+}
+
 function host(options: ToolOptions, exportedAs: string | undefined): HostedTool {
   const { name = exportedAs, title, description, outputSchema, annotations, guards, secrets = [] } = options;
   if (!name || typeof name !== 'string') throw new Error('A tool in an array needs a "name".');
@@ -66,15 +73,17 @@ function host(options: ToolOptions, exportedAs: string | undefined): HostedTool 
       dimension,
     })),
   ];
+  const secretArguments = [
+    ...marked.filter(({ isSecret }) => isSecret).map(({ argument }) => argument),
+    ...secrets,
+  ];
+  const inputSchema = withoutDefaults(schema, secretArguments);
   return {
     name,
     declared: {
-      definition: toJson({ name, title, description, inputSchema: schema, outputSchema, annotations }),
+      definition: toJson({ name, title, description, inputSchema, outputSchema, annotations }),
       guards: guards || all.length > 0 ? all : undefined,
-      secretArguments: [
-        ...marked.filter(({ isSecret }) => isSecret).map(({ argument }) => argument),
-        ...secrets,
-      ],
+      secretArguments,
     },
     // The checked values come last, so that no default or transform can replace them.
     run: (args, checked, context) =>

@@ -1,0 +1,49 @@
+import { type FSWatcher, watch } from 'node:fs';
+import { attempt } from '#agent/access';
+
+/** An editor's save is several steps, and between them the file may be absent or empty. */
+const SETTLE_MS = 100;
+/** Network and container mounts send no events, and neither does a folder that does not exist yet. */
+const POLL_MS = 3000;
+
+/** Says when it is worth looking again. It watches folders, since a watch on a file is lost when that is replaced. */
+export class FolderWatch {
+  private readonly watchers = new Map<string, FSWatcher | undefined>();
+  private readonly poll = setInterval(() => this.soon(), POLL_MS).unref();
+  private settling: NodeJS.Timeout | undefined;
+
+  constructor(private readonly look: () => void) {}
+
+  cover(folders: ReadonlySet<string>): void {
+    for (const folder of this.watchers.keys()) if (!folders.has(folder)) this.drop(folder);
+    for (const folder of folders) this.add(folder);
+  }
+
+  add(folder: string): void {
+    if (this.watchers.get(folder)) return;
+    const watcher = attempt(() => watch(folder, { persistent: false }, () => this.soon()));
+    this.watchers.set(
+      folder,
+      watcher?.on('error', () => this.drop(folder)),
+    );
+  }
+
+  close(): void {
+    clearInterval(this.poll);
+    clearTimeout(this.settling);
+    this.cover(new Set());
+  }
+
+  private drop(folder: string): void {
+    this.watchers.get(folder)?.close();
+    this.watchers.delete(folder);
+  }
+
+  /** Not put off by further events, or a log that is written nearby would put it off for ever. */
+  private soon(): void {
+    this.settling ??= setTimeout(() => {
+      this.settling = undefined;
+      this.look();
+    }, SETTLE_MS).unref();
+  }
+}

@@ -1,0 +1,1 @@
+"""The side of a Python tool that faces the agent. Authors import `gatehouse` instead."""
