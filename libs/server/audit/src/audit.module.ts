@@ -3,6 +3,7 @@ import { DatabaseAddress, Installation, Settings } from '#server/core';
 import { AuditController } from './audit.controller.js';
 import { Audit } from './audit.js';
 import { Checkpoints } from './checkpoints.js';
+import { Journal } from './journal.js';
 import { ChainKeeper } from './keeper.js';
 import { AuditNews } from './news.js';
 import { AuditReader } from './reader.js';
@@ -28,6 +29,7 @@ const redactor = {
     AuditWriter,
     ChainKeeper,
     Checkpoints,
+    Journal,
     redactor,
     Refusals,
   ],

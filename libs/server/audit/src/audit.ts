@@ -3,7 +3,7 @@ import { DataSource } from 'typeorm';
 import type { AuditAction } from '#common/contracts';
 import { ApiError, type Caller, Log, newId, PolicyVersions } from '#server/core';
 import type { Change, Facts } from './change.js';
-import { type AuditEvent, INSERT_RECORDS } from './record.js';
+import type { AuditEvent } from './record.js';
 import { Redactor } from './redactor.js';
 import { auditUnavailable, AuditWriter } from './writer.js';
 
@@ -56,8 +56,8 @@ export class Audit {
       if (events.length === 0) await runner.commitTransaction();
       else {
         let failure = auditUnavailable();
-        const commit = async (records: string): Promise<void> => {
-          await runner.query(INSERT_RECORDS, [records]);
+        const commit = async (insert: string, records: string): Promise<void> => {
+          await runner.query(insert, [records]);
           failure = new ApiError(
             'OUTCOME_UNKNOWN',
             'The database was lost while saving. Check whether it was saved.',

@@ -5,6 +5,7 @@ import { LOCKS, Log } from '#server/core';
 import { Audit } from './audit.js';
 import { Checkpoints } from './checkpoints.js';
 import { type RecordRow, rowColumns } from './item.js';
+import { Journal } from './journal.js';
 import { AuditNews } from './news.js';
 import type { Query } from './partitions.js';
 import type { AuditEvent } from './record.js';
@@ -40,6 +41,7 @@ export class ChainKeeper implements OnApplicationBootstrap, OnApplicationShutdow
     private readonly audit: Audit,
     private readonly writer: AuditWriter,
     private readonly checkpoints: Checkpoints,
+    private readonly journal: Journal,
     private readonly news: AuditNews,
     private readonly log: Log,
   ) {}
@@ -91,6 +93,7 @@ export class ChainKeeper implements OnApplicationBootstrap, OnApplicationShutdow
       .filter(([, { chain }]) => chain === head?.chain)
       .map(([id]) => id);
     const closed = isLast && openCalls.length === 0;
+    await this.journal.catchUp();
     const checkpoint = await this.database.transaction(async (manager) => {
       if (head) await advanceMark(manager, head.chain, head.atUs, closed ? 'closed' : openCalls);
       return this.checkpoints.revise(queryOf(manager), workspaceId, (heads) => {
@@ -121,6 +124,7 @@ export class ChainKeeper implements OnApplicationBootstrap, OnApplicationShutdow
         [LOCKS.auditChain, chain],
       );
       if (!open || this.writer.openCalls.values().some((call) => call.chain === chain)) return undefined;
+      await this.journal.move();
       const unfinished = await unfinishedCalls(manager, open);
       await Promise.all(
         unfinished.map((row) => this.audit.recordCall(unknownOutcome(open.workspace_id, row))),

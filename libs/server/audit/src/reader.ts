@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DataSource } from 'typeorm';
 import { notFound } from '#server/core';
 import { cursorOf, type RecordRow, rowColumns } from './item.js';
+import { Journal } from './journal.js';
 import { type Listing, listingSql, searchWindowEndSql } from './listing-sql.js';
 import { readAhead, takeRows } from './read-ahead.js';
 import { AuditWriter } from './writer.js';
@@ -17,9 +18,11 @@ export class AuditReader {
   constructor(
     private readonly database: DataSource,
     private readonly writer: AuditWriter,
+    private readonly journal: Journal,
   ) {}
 
   async page(listing: Listing, running = this.runningIn(listing.workspaceId)): Promise<RowPage> {
+    await this.journal.catchUp();
     const found = takeRows(await this.database.query<RecordRow[]>(...listingSql(listing, running)));
     const rows = found.slice(0, listing.limit);
     let last: Pick<RecordRow, 'at_us' | 'chain'> | undefined =
@@ -46,6 +49,7 @@ export class AuditReader {
   }
 
   async one(workspaceId: string, id: string, withPayload: boolean): Promise<RecordRow> {
+    await this.journal.catchUp();
     const [row] = await this.database.query<RecordRow[]>(
       `SELECT ${rowColumns(withPayload)} FROM audit_records WHERE id = $2 AND workspace_id = $1
        ORDER BY outcome = 'running' LIMIT 1`,

@@ -72,7 +72,7 @@ export function chainHash(previousHash: string, canonical: string): string {
   return hash('sha256', previousHash + canonical);
 }
 
-/** Records go to PostgreSQL as one text, which it splits faster than it would parse JSON. */
+/** Records go to PostgreSQL as one text, which it splits faster than it would parse JSON. The journal stores that text. */
 const FIELD_SEPARATOR = '\x1f';
 export const RECORD_SEPARATOR = '\x1e';
 
@@ -84,7 +84,7 @@ function storable(text: string | null | undefined, length = 256): string | null 
   return text ? clip(text, length).replace(UNSTORABLE, '\uFFFD') : null;
 }
 
-/** Gives the record's hash, and the record as `INSERT_RECORDS` takes it. */
+/** Gives the record's hash, and the record as `insertRecordsFrom` takes it. */
 export function sealRecord(
   event: AuditEvent,
   place: Place,
@@ -126,13 +126,14 @@ const columns = Object.entries(HASHED_COLUMNS);
 const readField = (type: string, index: number): string =>
   type === 'bytea' ? `decode(field[${index + 1}], 'hex')` : `field[${index + 1}]::${type}`;
 
-/** `$1` is the sealed records. OFFSET keeps the planner from splitting each one again for every column. */
-export const INSERT_RECORDS = `
+/** `source` has the sealed records in a column `records`. OFFSET keeps the planner from splitting each one again for every column. */
+export const insertRecordsFrom = (source: string): string => `
   INSERT INTO audit_records (hash, payload, ${columns.map(([name]) => name).join(', ')})
   SELECT ${['bytea', 'json', ...columns.map(([, type]) => type)].map(readField).join(', ')}
   FROM (
-    SELECT string_to_array(unnest(string_to_array($1, '${RECORD_SEPARATOR}')), '${FIELD_SEPARATOR}', '') AS field OFFSET 0
-  ) AS records`;
+    SELECT string_to_array(unnest(string_to_array(records, '${RECORD_SEPARATOR}')), '${FIELD_SEPARATOR}', '') AS field
+    FROM ${source} OFFSET 0
+  ) AS split`;
 
 /** Reads `HASHED_COLUMNS` back as the values that were hashed. */
 export const SELECT_HASHED = columns

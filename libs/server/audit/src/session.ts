@@ -2,8 +2,9 @@ import type pg from 'pg';
 import type { ChainHead } from '#common/contracts';
 import { type DatabaseAddress, LOCKS } from '#server/core';
 import type { Checkpoints } from './checkpoints.js';
+import { type Destination, INSERT_INTO } from './journal.js';
 import { ensurePartitions, type Query } from './partitions.js';
-import { GENESIS_HASH, INSERT_RECORDS } from './record.js';
+import { GENESIS_HASH } from './record.js';
 
 /** How far a chain has been committed. */
 export interface Head extends Omit<ChainHead, 'closed'> {
@@ -12,10 +13,14 @@ export interface Head extends Omit<ChainHead, 'closed'> {
 }
 
 /** Writes nothing if a policy version in `$3` is no longer that of its workspace in `$2`. */
-const INSERT_UNLESS_STALE = `${INSERT_RECORDS}
+const UNLESS_STALE = `
   WHERE NOT EXISTS (
     SELECT FROM workspaces WHERE id = ANY($2::uuid[]) AND policy_version > ($3::bigint[])[array_position($2, id)]
   )`;
+const STATEMENTS: Record<Destination, string> = {
+  records: INSERT_INTO.records + UNLESS_STALE,
+  journal: INSERT_INTO.journal + UNLESS_STALE,
+};
 
 /**
  * The writer's own connection, and the chains that it extends. A chain lives exactly as long as the connection, which
@@ -68,9 +73,11 @@ export class WriterSession {
   }
 
   /** False if it wrote nothing, because one of `versions` (by workspace) is stale. */
-  async insert(records: string, versions: Map<string, number>): Promise<boolean> {
+  async insert(into: Destination, records: string, versions: Map<string, number>): Promise<boolean> {
     const values = [records, [...versions.keys()], [...versions.values()]];
-    const { rowCount } = await this.client.query({ name: 'append', text: INSERT_UNLESS_STALE, values });
+    const { rowCount } = await this.client.query({ name: into, text: STATEMENTS[into], values });
+    // pg hangs its query on closures that V8 puts in the old generation, which would carry the records there too.
+    values.length = 0;
     return rowCount !== 0;
   }
 

@@ -4,6 +4,7 @@ import type { Checkpoint, VerifyProgress, VerifyReport } from '#common/contracts
 import { ApiError } from '#server/core';
 import { ChainCheck, type StoredRecord } from './chain-check.js';
 import { Checkpoints } from './checkpoints.js';
+import { Journal } from './journal.js';
 import { queryOf } from './keeper.js';
 import { readAhead, takeRows } from './read-ahead.js';
 import { SELECT_HASHED } from './record.js';
@@ -28,6 +29,7 @@ export class AuditVerifier {
     private readonly database: DataSource,
     private readonly checkpoints: Checkpoints,
     private readonly writer: AuditWriter,
+    private readonly journal: Journal,
   ) {}
 
   async verify(
@@ -50,7 +52,7 @@ export class AuditVerifier {
     }
   }
 
-  private read(
+  private async read(
     workspaceId: string,
     keptElsewhere: Checkpoint | undefined,
     watcher: Watcher,
@@ -60,6 +62,7 @@ export class AuditVerifier {
     for (const head of this.writer.heads()) {
       if (head.workspaceId === workspaceId) check.expect({ ...head, closed: false });
     }
+    await this.journal.catchUp();
     // One snapshot, so that the checkpoint and the records agree while calls go on.
     return this.database.transaction('REPEATABLE READ', async (manager) => {
       const stored = await this.checkpoints.stored(queryOf(manager), workspaceId);

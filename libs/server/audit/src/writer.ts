@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InFlight } from '#common/protocol';
 import { ApiError, DatabaseAddress, Log, PolicyVersions } from '#server/core';
 import { Checkpoints } from './checkpoints.js';
+import { type Destination, INSERT_INTO, Journal } from './journal.js';
 import { AuditNews } from './news.js';
 import { type AuditEvent, RECORD_SEPARATOR, sealRecord } from './record.js';
 import { type Head, WriterSession } from './session.js';
@@ -24,6 +25,7 @@ interface Waiting {
 
 interface Sealed {
   records: string;
+  into: Destination;
   heads: Map<string, Head>;
 }
 
@@ -54,6 +56,7 @@ export class AuditWriter {
   constructor(
     private readonly address: DatabaseAddress,
     private readonly checkpoints: Checkpoints,
+    private readonly journal: Journal,
     private readonly versions: PolicyVersions,
     private readonly news: AuditNews,
     private readonly log: Log,
@@ -75,13 +78,13 @@ export class AuditWriter {
     });
   }
 
-  /** Takes a turn for someone else's transaction: `commit` must insert the records and commit them with it. */
-  appendWith(events: AuditEvent[], commit: (records: string) => Promise<void>): Promise<void> {
+  /** Takes a turn for someone else's transaction: `commit` must run `insert` on the records and commit them with it. */
+  appendWith(events: AuditEvent[], commit: (insert: string, records: string) => Promise<void>): Promise<void> {
     return this.inTurn(async () => {
       try {
         const session = await this.sessionFor(events);
         const sealed = this.seal(session, events);
-        await commit(sealed.records);
+        await commit(INSERT_INTO[sealed.into], sealed.records);
         this.advance(session, sealed, events);
       } catch (error) {
         this.abandonSession(error);
@@ -122,7 +125,7 @@ export class AuditWriter {
     try {
       const session = await this.sessionFor(events);
       const sealed = this.seal(session, events);
-      if (await session.insert(sealed.records, oldestVersions(group))) {
+      if (await session.insert(sealed.into, sealed.records, oldestVersions(group))) {
         this.advance(session, sealed, events);
         for (const { resolve } of group) resolve();
       } else {
@@ -165,6 +168,7 @@ export class AuditWriter {
     if (this.isClosed) throw new Error('The server has stopped.');
     if (!this.session?.isAlive) this.session = await WriterSession.open(this.address, this.checkpoints);
     const { session } = this;
+    if (this.journal.isBehind) await this.journal.move(session.query);
     this.lastUs = Math.max(this.lastUs, Date.now() * 1000 - 1);
     for (const { caller } of events) {
       if (!session.isReadyFor(caller.workspaceId, this.lastUs))
@@ -186,10 +190,11 @@ export class AuditWriter {
       head.hash = hash;
       records.push(text);
     }
-    return { records: records.join(RECORD_SEPARATOR), heads };
+    return { records: records.join(RECORD_SEPARATOR), into: this.journal.destinationFor(events.length), heads };
   }
 
-  private advance(session: WriterSession, { heads }: Sealed, events: AuditEvent[]): void {
+  private advance(session: WriterSession, { heads, into }: Sealed, events: AuditEvent[]): void {
+    if (into === 'journal') this.journal.noteAdded(events.length);
     for (const [workspaceId, head] of heads) session.heads.set(workspaceId, head);
     for (const { id, outcome, caller } of events) {
       if (outcome === 'running') this.openCalls.set(id, heads.get(caller.workspaceId) as Head);
