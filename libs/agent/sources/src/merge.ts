@@ -42,7 +42,7 @@ export function merge<Owner extends Part>([first, ...others]: [Owner, ...Owner[]
 const fit = (text: string, length: number): string =>
   text.slice(0, length).replaceAll('\0', '\uFFFD').toWellFormed();
 
-/** The server ends a link over a frame that breaks a limit, and one source must not cost the others their link. */
+/** Cuts what can be cut to the link's limits. */
 function withinLimits(offer: OfferedResource): OfferedResource {
   const { toolsPerResource, explanationCharacters } = LINK_LIMITS;
   const surplus = offer.tools.length - toolsPerResource;

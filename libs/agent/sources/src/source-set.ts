@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { OfferedResource } from '#common/protocol';
+import { Admission } from './admission.js';
 import { merge, type Merged } from './merge.js';
 import { Slot } from './slot.js';
 import { Refusal, type SourceEvents, type SourcePlan, type ToolCall } from './source.js';
@@ -22,6 +23,7 @@ export class SourceSet implements Offering {
   offers: OfferedResource[] = [];
   private slots = new Map<string, Slot>();
   private readonly retiring = new Set<Slot>();
+  private readonly admission = new Admission((message) => this.events.warn(message));
   private resources = new Map<string, Merged<Part>>();
 
   /** `events.changed` is called whenever `offers` has changed. */
@@ -72,7 +74,7 @@ export class SourceSet implements Offering {
       if (offer) parts.set(offer.source, [...(parts.get(offer.source) ?? []), { offer, slot }]);
     }
     this.resources = new Map([...parts].map(([source, ofOne]) => [source, merge(ofOne)]));
-    const offers = [...this.resources.values()].map(({ offer }) => offer);
+    const offers = this.admission.admit([...this.resources.values()].map(({ offer }) => offer));
     if (isDeepStrictEqual(offers, this.offers)) return;
     this.offers = offers;
     this.events.changed();

@@ -25,7 +25,7 @@ const offeredTool = z.object({
   secretArguments: z.array(name).max(100).optional(),
 });
 
-const offeredResource = z.object({
+export const offeredResource = z.object({
   /** Stable and unique on this agent: with the agent's id, the resource's identity. */
   source: name,
   type: z.enum(RESOURCE_TYPES),
