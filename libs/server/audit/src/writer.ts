@@ -79,7 +79,10 @@ export class AuditWriter {
   }
 
   /** Takes a turn for someone else's transaction: `commit` must run `insert` on the records and commit them with it. */
-  appendWith(events: AuditEvent[], commit: (insert: string, records: string) => Promise<void>): Promise<void> {
+  appendWith(
+    events: AuditEvent[],
+    commit: (insert: string, records: string) => Promise<void>,
+  ): Promise<void> {
     return this.inTurn(async () => {
       try {
         const session = await this.sessionFor(events);
@@ -190,7 +193,11 @@ export class AuditWriter {
       head.hash = hash;
       records.push(text);
     }
-    return { records: records.join(RECORD_SEPARATOR), into: this.journal.destinationFor(events.length), heads };
+    return {
+      records: records.join(RECORD_SEPARATOR),
+      into: this.journal.destinationFor(events.length),
+      heads,
+    };
   }
 
   private advance(session: WriterSession, { heads, into }: Sealed, events: AuditEvent[]): void {

@@ -3,7 +3,7 @@ import type { ErrorCode, Outcome } from '#common/contracts';
 import { type BoundTool, type Catalog, judge, SCHEMA_RULE } from '#server/bindings';
 import type { BotCaller } from '#server/bots';
 import { ApiError, clip, withPlainNumbers } from '#server/core';
-import type { Cancellation, Link } from '#server/gateway';
+import type { Cancellation, Link, Progress } from '#server/gateway';
 import { Resources } from '#server/resources';
 
 export interface CallRequest {
@@ -13,6 +13,7 @@ export interface CallRequest {
   /** From `parseExact`, or the reason why the request could not be read. */
   arguments: unknown;
   cancellation: Cancellation;
+  onProgress?: (progress: Progress) => void;
 }
 
 /** Why a call has no result. */

@@ -6,7 +6,7 @@ import { ApiError, Settings } from '#server/core';
 import { CallRecord } from './call-record.js';
 import { type CallRequest, Decider, type Decision, failure, type Failure } from './decider.js';
 import { cancelled, interpret, type Success, unknownOutcome } from './ending.js';
-import { interpretBlanked } from './secrets.js';
+import { blankedProgress, interpretBlanked } from './secrets.js';
 
 export type Answer = { callId: string; resultJson: string } | ApiError;
 
@@ -134,6 +134,7 @@ export class CallPipeline implements OnModuleDestroy {
       limitsJson: grant.limitsJson,
       argumentsJson: record.argumentsJson,
       credentialsJson: grant.secrets?.json,
+      onProgress: request.onProgress && blankedProgress(request.onProgress, grant.secrets?.blanker),
     };
     const end = await link.call(call, request.cancellation);
     const { callTimeoutMs } = this.settings;

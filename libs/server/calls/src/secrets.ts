@@ -2,7 +2,7 @@ import { REDACTED, SECRET_NAME } from '#server/audit';
 import type { BoundTool } from '#server/bindings';
 import { ApiError, isJsonObject, type JsonObject } from '#server/core';
 import { Blanker } from '#server/credentials';
-import type { CallEnd } from '#server/gateway';
+import type { CallEnd, Progress } from '#server/gateway';
 import type { Failure } from './decider.js';
 import { interpret, type Success } from './ending.js';
 
@@ -21,6 +21,11 @@ export function interpretBlanked(end: CallEnd, timeoutMs: number, blanker: Blank
   } else if (end.kind === 'interrupted') end.interruption.message = blanker.text(end.interruption.message);
   const ending = interpret(end, timeoutMs);
   return 'error' in ending ? ending : blankEnding(ending, blanker);
+}
+
+export function blankedProgress(report: (progress: Progress) => void, blanker?: Blanker): typeof report {
+  if (!blanker) return report;
+  return (progress) => report({ ...progress, message: progress.message && blanker.text(progress.message) });
 }
 
 /** For the log alone: the bot knows its own arguments. */

@@ -15,7 +15,7 @@ import {
 import type { AgentRow } from '#server/agents';
 import type { Caller, Settings } from '#server/core';
 import { Heartbeat } from './heartbeat.js';
-import { type CallEnd, type Cancellation, PendingCalls } from './pending-calls.js';
+import { type CallEnd, type Cancellation, PendingCalls, type Progress } from './pending-calls.js';
 
 /** An agent that the handshake let in. */
 export interface Visitor {
@@ -31,6 +31,7 @@ export interface OutgoingCall {
   limitsJson: string;
   argumentsJson: string;
   credentialsJson: string | undefined;
+  onProgress: ((progress: Progress) => void) | undefined;
 }
 
 interface LinkEvents {
@@ -96,15 +97,15 @@ export class Link {
   }
 
   call(
-    { source, tool, bot, limitsJson, argumentsJson, credentialsJson }: OutgoingCall,
+    { source, tool, bot, limitsJson, argumentsJson, credentialsJson, onProgress }: OutgoingCall,
     cancellation: Cancellation,
   ): Promise<CallEnd> {
     const send = (id: number): void => {
-      const frame = { type: 'call', id, source, tool, bot } as const;
+      const frame = { type: 'call', id, source, tool, bot, progress: onProgress && true } as const;
       if (credentialsJson) this.sender.send(frame, limitsJson, argumentsJson, credentialsJson);
       else this.sender.send(frame, limitsJson, argumentsJson);
     };
-    return this.pending.start(send, this.settings.callTimeoutMs, cancellation);
+    return this.pending.start(send, this.settings.callTimeoutMs, cancellation, onProgress);
   }
 
   send(frame: ServerFrame): void {
@@ -146,6 +147,9 @@ export class Link {
         break;
       case 'refused':
         this.pending.end(frame.id, { kind: 'refused', refusal: frame });
+        break;
+      case 'progress':
+        this.pending.report(frame);
         break;
       case 'interrupted':
         this.pending.end(frame.id, { kind: 'interrupted', interruption: frame });

@@ -7,6 +7,8 @@ export type CallEnd =
   | { kind: 'interrupted'; interruption: FrameOf<'interrupted'> }
   | { kind: 'timeout' | 'cancelled' | 'lost' };
 
+export type Progress = FrameOf<'progress'>;
+
 /** The caller's way to give a call up. An AbortController would cost each call several microseconds. */
 export class Cancellation {
   isRequested = false;
@@ -26,6 +28,7 @@ export class Cancellation {
 interface Pending {
   resolve: (end: CallEnd) => void;
   timer: NodeJS.Timeout;
+  onProgress: ((progress: Progress) => void) | undefined;
 }
 
 /** The calls that one link has sent and that have not ended. Each ends exactly once. */
@@ -39,10 +42,19 @@ export class PendingCalls {
     return this.calls.size;
   }
 
-  start(send: (id: number) => void, timeoutMs: number, cancellation: Cancellation): Promise<CallEnd> {
+  start(
+    send: (id: number) => void,
+    timeoutMs: number,
+    cancellation: Cancellation,
+    onProgress: Pending['onProgress'],
+  ): Promise<CallEnd> {
     const id = ++this.lastId;
     return new Promise((resolve) => {
-      this.calls.set(id, { resolve, timer: setTimeout(() => this.giveUp(id, 'timeout'), timeoutMs) });
+      this.calls.set(id, {
+        resolve,
+        timer: setTimeout(() => this.giveUp(id, 'timeout'), timeoutMs),
+        onProgress,
+      });
       cancellation.onRequest(() => this.giveUp(id, 'cancelled'));
       send(id);
     });
@@ -56,6 +68,10 @@ export class PendingCalls {
     clearTimeout(call.timer);
     call.resolve(end);
     return true;
+  }
+
+  report(progress: Progress): void {
+    this.calls.get(progress.id)?.onProgress?.(progress);
   }
 
   loseAll(): void {

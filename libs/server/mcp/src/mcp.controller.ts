@@ -5,7 +5,8 @@ import { sendJson } from '#server/calls';
 import { ApiError, DirectRoutes, EventStream, From, isJsonObject, Route } from '#server/core';
 import { errorJson, type Message, readMessage, resultJson, RpcError } from './json-rpc.js';
 import { ListChanges } from './list-changes.js';
-import { Methods } from './methods.js';
+import { Methods, type Response } from './methods.js';
+import { ProgressReporter } from './progress.js';
 import { OLDEST_REVISION, revisionOf, STATELESS_REVISION } from './revisions.js';
 import { type Client, SESSION_HEADER, Sessions } from './sessions.js';
 
@@ -19,6 +20,13 @@ const failed = (id: string | undefined, error: RpcError): Reply => ({
   json: errorJson(id, error),
   status: error.status,
 });
+
+function replyOf(id: string, response: Response): Reply {
+  if (response === undefined) return 'dropped';
+  return response instanceof RpcError
+    ? failed(id, response)
+    : { json: resultJson(id, response), status: 200 };
+}
 
 const unknownSession = (): ApiError =>
   new ApiError('NOT_FOUND', 'This MCP session is unknown or over. Initialize again.');
@@ -102,17 +110,20 @@ export class McpController {
       return 'accepted';
     }
     if (isStateless && method === 'subscriptions/listen') return this.listen(id, params, reply);
+    const progress = isInBatch ? undefined : ProgressReporter.for(params, reply);
     const response = await this.methods.respond({
       request: { id, method, params },
       isStateless,
       caller,
       client,
       reply,
+      onProgress: progress?.report,
     });
-    if (response === undefined) return 'dropped';
-    return response instanceof RpcError
-      ? failed(id, response)
-      : { json: resultJson(id, response), status: 200 };
+    const answer = replyOf(id, response);
+    if (!progress?.stream) return answer;
+    // A line break between JSON's tokens would end the event.
+    progress.stream.end(typeof answer === 'object' ? answer.json.replaceAll('\r', ' ') : undefined);
+    return 'streaming';
   }
 
   private async listen(

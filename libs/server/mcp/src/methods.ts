@@ -5,7 +5,7 @@ import { Catalogs } from '#server/bindings';
 import type { BotCaller } from '#server/bots';
 import { CallPipeline, cancelOnHangUp } from '#server/calls';
 import { ApiError, appendFields, clip, serverVersion } from '#server/core';
-import { Cancellation } from '#server/gateway';
+import { Cancellation, type Progress } from '#server/gateway';
 import { type Message, RpcError } from './json-rpc.js';
 import { HANDSHAKE_REVISIONS, NEWEST_HANDSHAKE_REVISION, REVISIONS } from './revisions.js';
 import { type Client, SESSION_HEADER, Sessions } from './sessions.js';
@@ -17,6 +17,7 @@ export interface Exchange {
   caller: BotCaller;
   client: Client;
   reply: FastifyReply;
+  onProgress?: (progress: Progress) => void;
 }
 
 /** A result's JSON text, an error, or nothing for a call that its client has cancelled. */
@@ -81,7 +82,14 @@ export class Methods {
     return `{"tools":${await this.catalogs.listJson(caller.standing)}${isStateless ? `,${this.uncacheable}` : ''}}`;
   }
 
-  private async callTool({ request, isStateless, caller, client, reply }: Exchange): Promise<Response> {
+  private async callTool({
+    request,
+    isStateless,
+    caller,
+    client,
+    reply,
+    onProgress,
+  }: Exchange): Promise<Response> {
     const { name } = request.params;
     if (typeof name !== 'string') return new RpcError('invalidParams', "params.name must be a tool's name.");
     // For a 2025 client a dropped connection is no cancel: it sends a notification.
@@ -101,6 +109,7 @@ export class Methods {
         name,
         arguments: request.params['arguments'] ?? {},
         cancellation,
+        onProgress,
       });
     } finally {
       untrack?.();
