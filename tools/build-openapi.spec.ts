@@ -47,6 +47,10 @@ test('an operation has its parameters, shapes and access rule', () => {
 });
 
 test('requests refuse unknown fields, and answers may gain some', () => {
-  expect(components.schemas.BindingRequest.additionalProperties).toBe(false);
+  expect(components.schemas.CredentialRequest.additionalProperties).toBe(false);
+  expect(components.schemas.BindingRequest.additionalProperties).toEqual({
+    type: 'array',
+    items: { type: 'string' },
+  });
   expect(components.schemas.Binding.additionalProperties).toBeUndefined();
 });

@@ -6,7 +6,7 @@ import { defaultPrefix, foldToolName, MAX_PREFIX, type ResourceRow, type Tool } 
 import { BindingRow } from './binding.entity.js';
 import { type BoundTool, Catalog, judge } from './catalog.js';
 import { checkChoices } from './credential-choices.js';
-import type { ChoicesInput, WithLimits } from './inputs.js';
+import type { WithLimits } from './inputs.js';
 import { hasUnconfinedShell, unrestrictedIn, warningsOn } from './warnings.js';
 
 /** What a draft is to stand among. */
@@ -31,7 +31,7 @@ export class Draft {
 
   constructor(
     { bot, resource, before, others, toolSets, credentialIds }: Surroundings,
-    wanted: WithLimits<ChoicesInput>,
+    wanted: WithLimits<Pick<BindingDraft, 'prefix' | 'credentials'>>,
   ) {
     // A limit may stay when its dimension has gone, so that it holds again once the dimension is back.
     const kept = Object.keys(before?.limits ?? {}).filter((dimension) => dimension !== 'tools');

@@ -5,7 +5,7 @@ import { DIMENSIONS, type Limits } from '#common/policy';
 import { ApiError, clip, InputPipe, MayBeAbsent, Trimmed } from '#server/core';
 import { isReservedName } from '#server/resources';
 
-export class ChoicesInput {
+class ChoicesInput {
   @MayBeAbsent() @Trimmed() @IsString() prefix?: string;
   @MayBeAbsent()
   @IsObject({ message: 'credentials must be like {"<name>": "<id of a credential>"}' })
