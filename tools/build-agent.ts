@@ -82,6 +82,13 @@ async function bundle(): Promise<string[]> {
   return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 }
 
+/** Puppeteer names its licence only in the heads of its files. TypeScript ships the same text. */
+function unshippedLicenceOf(name: string): string {
+  if (name !== 'puppeteer-core')
+    throw new Error(`${name} is bundled into the agent, but has no licence file.`);
+  return `Copyright 2017 Google Inc.\n\n${readFileSync(join(root, 'node_modules/typescript/LICENSE.txt'), 'utf8')}`;
+}
+
 function licencesOf(files: string[]): string {
   const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
   return [...folders]
@@ -90,8 +97,8 @@ function licencesOf(files: string[]): string {
       const folder = resolve(root, relative);
       const { name, version, license = '' } = manifestIn(folder);
       const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-      if (!file) throw new Error(`${name} is bundled into the agent, but has no licence file.`);
-      return `${name} ${version} (${license})\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`;
+      const text = file ? readFileSync(join(folder, file), 'utf8') : unshippedLicenceOf(name);
+      return `${name} ${version} (${license})\n\n${text.trim()}\n`;
     })
     .join(`\n${'-'.repeat(80)}\n\n`);
 }
