@@ -23,8 +23,10 @@ export class TestAgent extends Child {
     const { home = scratchFolder(), config } = options;
     const configFile = join(home, '.gatehouse', 'agent.yaml');
     mkdirSync(join(home, '.gatehouse'), { recursive: true });
+    // What the machine has installed must not decide which tools an agent has, so a test turns these on itself.
+    const builtins = { sandbox: false, browser: false, ...(config?.['builtins'] as object | undefined) };
     // JSON is YAML too.
-    writeFileSync(configFile, JSON.stringify({ platform_url: url, agent_key: key, ...config }), {
+    writeFileSync(configFile, JSON.stringify({ platform_url: url, agent_key: key, ...config, builtins }), {
       mode: 0o600,
     });
     super('dist/agent/gatehouse-agent.mjs', ['start'], home, options);
