@@ -1,4 +1,10 @@
 export { planBuiltins } from './builtins.js';
+export { Cleanup } from './cleanup.js';
 export { Gate } from './gate.js';
+export * from './optional-tools.js';
+export { O_PATH, pin } from './pinned.js';
 export * from './serve-tools.js';
+export { checkedArgv } from './shell/checked-words.js';
+export { resultOfExit } from './shell/run-shell.js';
+export { protections, type Mount } from './shell/view.js';
 export * from './tool.js';

@@ -7,7 +7,7 @@ import { errorCode, ToolFailure } from './tool.js';
 // folder is held open, and its entries are reached through the descriptor. Node has no openat(); on Linux,
 // /proc/self/fd does the same. Elsewhere the path is only looked at once more.
 const CAN_PIN = process.platform === 'linux' && existsSync('/proc/self/fd');
-const O_PATH = 0o10000000;
+export const O_PATH = 0o10000000;
 
 const changed = (): ToolFailure => new ToolFailure('the path changed while it was in use');
 

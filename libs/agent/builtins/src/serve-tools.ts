@@ -10,9 +10,13 @@ export interface ServedTools {
 }
 
 function offerOf(tool: Tool): OfferedTool {
-  const { name, title, description, parameters, required, annotations, guards } = tool;
+  const { name, title, description, parameters, required, annotations, guards, secretArguments } = tool;
   const inputSchema = { type: 'object', properties: parameters, required, additionalProperties: false };
-  return { definition: JSON.stringify({ name, title, description, inputSchema, annotations }), guards };
+  return {
+    definition: JSON.stringify({ name, title, description, inputSchema, annotations }),
+    guards,
+    ...(secretArguments && { secretArguments }),
+  };
 }
 
 /** Offers and runs tools that live in the agent's own process. */
@@ -30,8 +34,8 @@ export function serveTools(machine: Machine, all: readonly Tool[]): ServedTools 
     } catch (error) {
       const failure = describeFailure(error);
       if (failure === undefined) throw error;
-      const paths = tool.guards.flatMap(
-        ({ dimension, argument }) => (dimension === 'paths' && args[argument]) || [],
+      const paths = tool.guards.flatMap(({ dimension, argument }) =>
+        dimension === 'paths' && typeof args[argument] === 'string' ? args[argument] : [],
       );
       const subject = paths.map((path) => JSON.stringify(path)).join(' to ');
       return toolError(`${tool.name} failed${subject && ` for ${subject}`}: ${failure}`);

@@ -41,7 +41,13 @@ export interface Tool<Args = never> {
     openWorldHint: boolean;
   };
   guards: Guard[];
-  run(args: Args, access: Access, call: Pick<ToolCall, 'signal' | 'bot'>): Result | Promise<Result>;
+  /** Arguments to keep out of the audit log. */
+  secretArguments?: string[];
+  run(
+    args: Args,
+    access: Access,
+    call: Pick<ToolCall, 'signal' | 'bot' | 'limits'>,
+  ): Result | Promise<Result>;
 }
 
 export const READS = { readOnlyHint: true, openWorldHint: false } as const;
@@ -80,8 +86,11 @@ export function describeFailure(error: unknown): string | undefined {
 }
 
 function fits(value: unknown, parameter: Parameter): boolean {
-  const { type, items, minimum = -Infinity, maximum = Infinity } = parameter;
-  if (type === 'array') return Array.isArray(value) && value.every((item) => items && fits(item, items));
+  const { type, items, maxItems = Infinity, minimum = -Infinity, maximum = Infinity } = parameter;
+  if (type === 'array')
+    return (
+      Array.isArray(value) && value.length <= maxItems && value.every((item) => items && fits(item, items))
+    );
   if (type === 'integer')
     return Number.isSafeInteger(value) && Number(value) >= minimum && Number(value) <= maximum;
   return typeof value === type && (parameter.enum?.includes(value as string) ?? true);

@@ -96,7 +96,7 @@ export class GlobExpander {
  */
 export async function checkedArgv(
   commands: readonly SimpleCommand[],
-  globs: GlobExpander,
+  globs: Pick<GlobExpander, 'expand'>,
   access: Access,
 ): Promise<string[]> {
   const all: string[] = [];

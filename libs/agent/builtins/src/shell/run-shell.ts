@@ -69,7 +69,7 @@ function defaultFolder(access: Access, disk: DiskAccess): string | undefined {
     .find((real) => disk.allows(real) && isFolder(real));
 }
 
-function resultOf({ code, stdout, stderr }: Exit): Result {
+export function resultOfExit({ code, stdout, stderr }: Exit, ...notes: string[]): Result {
   const sections = [stdout, stderr && `[stderr]\n${stderr}`, code === 0 ? '' : `[Exit code ${code}]`].filter(
     Boolean,
   );
@@ -77,7 +77,7 @@ function resultOf({ code, stdout, stderr }: Exit): Result {
     (all, section) => all + (all.endsWith('\n') ? '' : '\n') + section,
     sections.shift() ?? '[No output]',
   );
-  return { ...textResult(text), ...(code !== 0 && { isError: true }) };
+  return { ...textResult(text, ...notes), ...(code !== 0 && { isError: true }) };
 }
 
 function warningsFor(sandbox: Bubblewrap | string | undefined): string[] {
@@ -133,7 +133,9 @@ export async function createShell(options: {
       argv = await checkedArgv(commands, new GlobExpander(cwd, disk, signal), access);
     }
     const launch = { argv, cwd, env };
-    return resultOf(await (confined ? confined.run(launch, disk, signal) : runProcessTree(launch, signal)));
+    return resultOfExit(
+      await (confined ? confined.run(launch, disk, signal) : runProcessTree(launch, signal)),
+    );
   }
 
   const run: Tool<Args>['run'] = async (args, access, call) => {

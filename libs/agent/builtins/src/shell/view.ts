@@ -70,7 +70,11 @@ function coverFor(path: string): string | undefined {
 }
 
 /** Covers what no binding can grant, wherever the other mounts would show it. */
-function protections(disk: DiskAccess, writable: readonly string[], readOnly: readonly string[]): Mount[] {
+export function protections(
+  disk: DiskAccess,
+  writable: readonly string[],
+  readOnly: readonly string[],
+): Mount[] {
   const covers = (paths: Iterable<string>, within: readonly string[]): string[] =>
     outermost(
       [...paths].filter((path) => isInAny(path, within)).flatMap((path) => coverFor(path) ?? []),
