@@ -35,13 +35,13 @@ const manifestIn = (folder: string): Manifest =>
 
 /**
  * `require` loads a part of Node when it is needed, whereas `import` loads it at once along with all its lazy
- * exports, which costs megabytes.
+ * exports, which costs megabytes. An `import()` is left as it is: as a part of its own it would lose its named exports.
  */
 const requireBuiltins: Plugin = {
   name: 'require-builtins',
   setup(builder) {
     builder.onResolve({ filter: /^[a-z_:/0-9]+$/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: 'builtin' } : undefined,
+      isBuiltin(path) && kind === 'import-statement' ? { path, namespace: 'builtin' } : undefined,
     );
     builder.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
