@@ -10,8 +10,12 @@ afterAll(cleanUp);
 const resourceOf = (agent) => server.admin.call('getResource', { params: { id: agent.resource.id } });
 
 it('shows why there are no browser tools, and keeps the others', async () => {
-  const agent = await startAgent(server, { config: { builtins: { browser: true }, browser: { path: './absent' } } });
-  expect(JSON.stringify(await resourceOf(agent))).toContain(`There is no program ${agent.home}/.gatehouse/absent`);
+  const agent = await startAgent(server, {
+    config: { builtins: { browser: true }, browser: { path: './absent' } },
+  });
+  expect(JSON.stringify(await resourceOf(agent))).toContain(
+    `There is no program ${agent.home}/.gatehouse/absent`,
+  );
   const bot = await createBot(server, [{ resourceId: agent.resource.id, hosts: ['example.com'] }]);
   expect(await bot.toolNames()).toContain('read_file');
   expect(await bot.toolNames()).not.toContain('browser_open');

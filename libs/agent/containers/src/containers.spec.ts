@@ -31,12 +31,18 @@ async function startEngine() {
 }
 
 async function open(yaml = '') {
-  const config = parseConfig('agent.yaml', `platform_url: http://127.0.0.1\nagent_key: ak_${'0'.repeat(48)}\n${yaml}`);
+  const config = parseConfig(
+    'agent.yaml',
+    `platform_url: http://127.0.0.1\nagent_key: ak_${'0'.repeat(48)}\n${yaml}`,
+  );
   const host = { platform: process.platform, home, cwd: home };
   const settings = { host, ownerLimits: config.policy, waiveConfinement: false, passEnv: [] };
   const machine = new Machine(settings, new Protection(() => [inHome('project/secret')], []));
   let onChange = () => undefined;
-  const source = await planContainers(config, machine)[0]!.open({ changed: () => onChange(), warn: () => undefined });
+  const source = await planContainers(config, machine)[0]!.open({
+    changed: () => onChange(),
+    warn: () => undefined,
+  });
   defer(() => source.close());
   const run = (args = {}, limits = {}) =>
     source.call({
@@ -57,7 +63,8 @@ async function open(yaml = '') {
 
 beforeEach(() => {
   home = scratchFolder();
-  for (const folder of ['bin', 'project/secret', 'project/a,"b']) mkdirSync(inHome(folder), { recursive: true });
+  for (const folder of ['bin', 'project/secret', 'project/a,"b'])
+    mkdirSync(inHome(folder), { recursive: true });
   process.env = { PATH: inHome('bin'), DOCKER_HOST: `unix://${inHome('d.sock')}` };
   jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate', 'queueMicrotask'] });
 });
@@ -112,13 +119,25 @@ describe('with an engine', () => {
 
   it("gives Docker its limits, and a bot's words only after the options", async () => {
     const { run } = await open();
-    await run({ command: 'ls --privileged', mounts: ['project'], read_only_mounts: ['project/a,"b'] }, { commands: ['ls *'] });
+    await run(
+      { command: 'ls --privileged', mounts: ['project'], read_only_mounts: ['project/a,"b'] },
+      { commands: ['ls *'] },
+    );
     const given = argumentsOf('create');
-    expect(given.slice(-4)).toEqual(['--entrypoint=ls', '--', 'docker.io/library/node:latest', '--privileged']);
+    expect(given.slice(-4)).toEqual([
+      '--entrypoint=ls',
+      '--',
+      'docker.io/library/node:latest',
+      '--privileged',
+    ]);
     expect(given).toEqual(
       expect.arrayContaining([
         ...['--network=none', '--cap-drop=ALL', '--security-opt=no-new-privileges', '--pids-limit=512'],
-        ...['--memory=1073741824', '--memory-swap=1073741824', `--user=${process.getuid!()}:${process.getgid!()}`],
+        ...[
+          '--memory=1073741824',
+          '--memory-swap=1073741824',
+          `--user=${process.getuid!()}:${process.getgid!()}`,
+        ],
         `--mount=type=bind,"source=${home}/project/a,""b","target=${home}/project/a,""b",ro`,
         `--mount=type=tmpfs,"target=${home}/project/secret",ro`,
       ]),
@@ -129,7 +148,9 @@ describe('with an engine', () => {
   it('mounts no folder on Docker that the bot could swap for a link', async () => {
     const { run } = await open();
     const limits = { paths: ['~/project/*'] };
-    await expect(run({ mounts: ['project/a,"b'] }, limits)).rejects.toThrow(`Mount "${home}/project" in place of`);
+    await expect(run({ mounts: ['project/a,"b'] }, limits)).rejects.toThrow(
+      `Mount "${home}/project" in place of`,
+    );
     expect(existsSync(inHome('create'))).toBe(false);
     await run({ mounts: ['project'], cwd: 'a,"b' }, limits);
     expect(argumentsOf('create')).toContain(`--workdir=${home}/project/a,"b`);
@@ -143,9 +164,13 @@ describe('with an engine', () => {
   });
 
   it("follows the owner's settings, but gives no network under `hosts`", async () => {
-    const { run } = await open('containers:\n  memory: 1.5 GB\n  cpus: 2\n  network: True\n  engine:\n  options: [--cap-add=CHOWN]');
+    const { run } = await open(
+      'containers:\n  memory: 1.5 GB\n  cpus: 2\n  network: True\n  engine:\n  options: [--cap-add=CHOWN]',
+    );
     await run();
-    expect(argumentsOf('create')).toEqual(expect.arrayContaining(['--memory=1610612736', '--cpus=2', '--cap-add=CHOWN']));
+    expect(argumentsOf('create')).toEqual(
+      expect.arrayContaining(['--memory=1610612736', '--cpus=2', '--cap-add=CHOWN']),
+    );
     expect(argumentsOf('create')).not.toContain('--network=none');
     expect(await run({}, { hosts: ['example.com'] })).toContain('no network');
     expect(argumentsOf('create')).toContain('--network=none');
@@ -165,7 +190,9 @@ it.each([
 it('knows that rootless Podman caps nothing on cgroup v1, whatever it lists', () => {
   const host = { cgroupVersion: 'v1', cgroupControllers: ['memory', 'pids'], serviceIsRemote: false };
   const info = JSON.stringify({ host: { ...host, security: { rootless: true } } });
-  expect(() => readAbilities('podman', info, settingsSchema.parse({}))).toThrow('cannot cap memory or processes');
+  expect(() => readAbilities('podman', info, settingsSchema.parse({}))).toThrow(
+    'cannot cap memory or processes',
+  );
   const uncapped = settingsSchema.parse({ memory: 'none', processes: 'None' });
   expect(readAbilities('podman', info, uncapped)).toMatchObject({ isRootless: true });
 });
