@@ -184,6 +184,17 @@ describe('failures and secrets', () => {
     expect(log).not.toContain(credentials.token);
   });
 
+  test.each([
+    ['quotes', 'a "quoted" secret', { v: '[redacted]' }],
+    ['digits alone', 1234567890, undefined],
+  ])('a credential with %s is blanked, and the result stays JSON', async (_, v, structuredContent) => {
+    const json = await shop.start('echo', { value: { v } }, { credentials: { token: String(v) } }).json;
+    expect(JSON.parse(json)).toEqual({
+      content: [{ type: 'text', text: expect.stringContaining('[redacted]') }],
+      structuredContent,
+    });
+  });
+
   test('credentials last for one call, and are blanked in its result', async () => {
     expect(await shop.start('show', {}, { credentials }).json).toContain('"[redacted],[redacted]"');
     expect(await shop.text('show')).toBe(',[redacted]');

@@ -1,22 +1,11 @@
 import { LineSplitter } from '#agent/processes';
-import { secretBlanker } from '#agent/sources';
+import { type Blank, logBlanker } from './blanking.js';
 import type { RunnerOptions } from './options.js';
 
 const LINE_BYTES = 4096;
 const LINES_PER_SPELL = 100;
 const SPELL_MS = 10_000;
 const STACK_FRAME = /^\s+(?:at .*:\d+:\d+\)?$|File ".*", line \d+)/;
-
-/** Output is split into lines and traces are indented, so each line of a secret counts by itself too. */
-const logBlanker = (secrets: string[]): ((text: string) => string) =>
-  secretBlanker(secrets.flatMap((secret) => [secret, ...secret.split(/\r?\n/)]));
-
-/** However short: a trace can bear the damage, and a PIN is a secret too. */
-export const blankTrace = (trace: string, secrets: string[]): string =>
-  secrets.reduce(
-    (rest, secret) => (secret.length > 2 ? rest.replaceAll(secret, '[redacted]') : rest),
-    logBlanker(secrets)(trace),
-  );
 
 /** Takes what a child prints to the agent's log. */
 export class ChildLog {
@@ -25,7 +14,7 @@ export class ChildLog {
    * one that is printed later. From then on only stack frames pass.
    */
   hasSeenSecrets = false;
-  readonly blank: (text: string) => string;
+  readonly blank: Blank;
   private readonly warn: (line: string) => void;
   private spellEnds = 0;
   private linesLeft = 0;

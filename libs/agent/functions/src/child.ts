@@ -2,17 +2,11 @@ import { dirname, join } from 'node:path';
 import type { Access } from '#agent/access';
 import { programFolder } from '#agent/config';
 import { buildEnvironment, LineProcess, type ProcessEnd, residentMegabytes } from '#agent/processes';
-import {
-  Interrupted,
-  notOffered,
-  type Progress,
-  secretBlanker,
-  type ToolCall,
-  toolError,
-} from '#agent/sources';
+import { Interrupted, notOffered, type Progress, type ToolCall, toolError } from '#agent/sources';
 import { LINK_LIMITS } from '#common/protocol';
 import { allowsFor } from './allows.js';
-import { blankTrace, ChildLog } from './child-log.js';
+import { type Blank, blankResult, blankTrace, jsonBlanker } from './blanking.js';
+import { ChildLog } from './child-log.js';
 import { FunctionTool } from './function-tool.js';
 import type { RunnerLimits, RunnerOptions } from './options.js';
 import { type CallHeader, type DeclaredTool, splitLine, type Start } from './wire.js';
@@ -35,7 +29,6 @@ interface Pending {
   allows?: (dimension: string, value: string) => boolean;
   /** Runs from the cancel until the function ends. */
   grace?: NodeJS.Timeout;
-  hasHeardCancel?: boolean;
 }
 
 function argvOf({
@@ -58,11 +51,15 @@ export class Child {
   tools: Map<string, FunctionTool> | undefined;
   /** Whether it takes no more calls. */
   isRetired = false;
+  /** Set while a cancel is unanswered. The process may be blocked, and a call sent now would be lost with it. */
+  doubt: Promise<void> | undefined;
   readonly log: ChildLog;
   private readonly process: LineProcess;
 
-  private readonly blank: (text: string) => string;
+  private readonly blank: Blank;
   private readonly pending = new Map<number, Pending>();
+  private readonly unheardCancels = new Set<number>();
+  private onDoubtEnded: (() => void) | undefined;
   private readonly idleTimer: NodeJS.Timeout;
   private onLoaded!: (problem?: string) => void;
   private stopped: Promise<unknown> | undefined;
@@ -74,7 +71,7 @@ export class Child {
     private readonly limits: RunnerLimits,
   ) {
     const { file, machine, settings = {}, root = dirname(file) } = options;
-    this.blank = secretBlanker(options.secrets ?? []);
+    this.blank = jsonBlanker([...(options.secrets ?? [])]);
     this.log = new ChildLog(options);
     this.process = new LineProcess({
       argv: argvOf(options),
@@ -169,6 +166,7 @@ export class Child {
 
   private onCallNews(verb: string, id: number, body: string): void {
     const pending = this.pending.get(id);
+    if (verb === 'heard') this.endDoubt(id);
     if (verb === 'allows') {
       const [question, dimension, value] = JSON.parse(body) as [number, string, string];
       if (pending) pending.allows ??= allowsFor(pending.access, pending.tool.name);
@@ -176,8 +174,11 @@ export class Child {
     }
     if (!pending) return;
     const { call, tool } = pending;
-    if (verb === 'result') this.finish(id, this.blankFor(call, body));
-    else if (verb === 'heard') pending.hasHeardCancel = true;
+    if (verb === 'result')
+      this.finish(
+        id,
+        blankResult(body, (text) => this.blankFor(call, text)),
+      );
     else if (verb === 'progress') {
       const { progress, total, message } = JSON.parse(body) as Progress;
       call.onProgress?.({ progress, total, message: message && this.blankFor(call, message) });
@@ -190,7 +191,7 @@ export class Child {
   }
 
   private blankFor({ credentials }: ToolCall, text: string): string {
-    return this.blank(credentials ? secretBlanker(Object.values(credentials))(text) : text);
+    return this.blank(credentials ? jsonBlanker(Object.values(credentials))(text) : text);
   }
 
   private finish(id: number, result: string): void {
@@ -198,6 +199,7 @@ export class Child {
     if (!pending) return;
     this.pending.delete(id);
     clearTimeout(pending.grace);
+    this.endDoubt(id);
     pending.resolve(result);
     if (this.pending.size > 0) return;
     if (this.isRetired) void this.stop();
@@ -209,12 +211,20 @@ export class Child {
     const pending = this.pending.get(id);
     if (!pending) return;
     this.process.send(`cancel\t${id}`);
+    this.unheardCancels.add(id);
+    this.doubt ??= new Promise((resolve) => (this.onDoubtEnded = resolve));
     pending.grace = setTimeout(() => {
       this.log.write(`is restarted, because ${pending.tool.name} ran on after it was cancelled.`);
+      if (this.unheardCancels.has(id)) void this.stop();
       this.isRetired = true;
       this.finish(id, toolError('The call was cancelled.'));
-      if (!pending.hasHeardCancel) void this.stop();
     }, this.limits.cancelMs);
+  }
+
+  private endDoubt(id: number): void {
+    if (!this.unheardCancels.delete(id) || this.unheardCancels.size > 0) return;
+    this.doubt = undefined;
+    this.onDoubtEnded?.();
   }
 
   private afterEnd({ code, output }: ProcessEnd): string | undefined {
@@ -232,6 +242,7 @@ export class Child {
       pending.reject(new Interrupted('lost', LOST));
     }
     this.pending.clear();
+    this.onDoubtEnded?.();
     return this.stopped ? undefined : cause;
   }
 

@@ -64,7 +64,7 @@ export function listCode(root: string, excluded: readonly string[]): Listing {
       const kind = entry.isSymbolicLink() ? attempt(() => statSync(path)) : entry;
       if (kind?.isDirectory()) queue.push(path);
       else if (kind?.isFile() && isCode(path)) {
-        const file = existingRealPath(path) ?? path;
+        const file = entry.isSymbolicLink() ? (existingRealPath(path) ?? path) : join(real, entry.name);
         if (!listing.files.has(file)) listing.files.set(file, path);
       }
     }

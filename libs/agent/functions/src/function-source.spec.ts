@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '#agent/access';
+import { findProgram } from '#agent/processes';
 import { until } from '#testing/harness';
 import { Workshop } from './testing/workshop.js';
 
@@ -14,35 +15,45 @@ afterEach(() => shop.close());
 const settled = (count) =>
   until('all have loaded', () => shop.names.length + Object.keys(shop.skipped).length >= count);
 
-test('every way to write a module works, and nothing else is run', async () => {
-  shop = await new Workshop({
-    'tools/typed.ts': `\uFEFFimport { tool, Context } from 'gatehouse';\r\nimport { a } from './lib/a.js';\r\nimport { b } from './lib';\r\nimport data from './data.json';\r\nimport pad from 'pad';\r\nenum E { One = 1 }\r\nexport const typed = ${giving('pad([a, b, data.c, E.One as number].join(""))')};`,
-    'tools/lib/a.ts': "export const a: string = await Promise.resolve('a');",
-    'tools/lib/index.ts': "import { ToolError } from 'gatehouse'; export const b = 'b';",
-    'tools/data.json': '{ "c": "c" }',
-    'tools/package.json': '{ "type": "commonjs" }',
-    'tools/node_modules/pad/index.js':
-      "module.exports = (text) => `<${text}>`; if (0) require('gatehouse').tool();",
-    'tools/sub folder/by-default.mjs': `${IMPORT}export default ${giving('1')};`,
-    'tools/old.cjs': `const { tool } = require('gatehouse'); const { b } = require('./lib'); module.exports = { old: ${giving('b')} };`,
-    'tools/old-typed.cts': `${IMPORT}export const oldTyped = ${giving('typeof __dirname')};`,
-    'tools/many.js': `${IMPORT}export default ['x', 'y'].map((name) => tool({ name, description: name, run: () => name }));`,
-    'tools/stray.js': `// import { tool } from 'gatehouse';\n${MARK}`,
-    'tools/.hidden.js': `require('gatehouse').tool; ${MARK}`,
-    'tools/env/pyvenv.cfg': '',
-    'tools/env/inside.js': `require('gatehouse').tool; ${MARK}`,
-    'tools/typed.test.js': `require('gatehouse').tool; ${MARK}`,
-  }).open();
-  await settled(7);
-  expect(shop.skipped).toEqual({ 'tools/typed.test.js': expect.stringContaining('named like a test') });
-  expect(shop.names).toEqual(['by-default', 'old', 'oldTyped', 'typed', 'x', 'y']);
-  expect(await Promise.all(['typed', 'old', 'oldTyped'].map((name) => shop.text(name)))).toEqual([
-    '<abc1>',
-    'b',
-    'string',
-  ]);
-  expect(existsSync(join(shop.home, 'ran'))).toBe(false);
-});
+// The agent runs on the machine's own Node, which may be older than the project's and hooks imports in another way.
+const projectNode = process.execPath;
+const machineNode =
+  findProgram('node', { PATH: process.env.PATH.replace(/[^:]*node_modules[^:]*:/g, '') }) ?? projectNode;
+afterEach(() => void (process.execPath = projectNode));
+
+test.each([projectNode, machineNode])(
+  'every way to write a module works on %s, and nothing else is run',
+  async (node) => {
+    process.execPath = node;
+    shop = await new Workshop({
+      'tools/typed.ts': `\uFEFFimport { tool, Context } from 'gatehouse';\r\nimport { a } from './lib/a.js';\r\nimport { b } from './lib';\r\nimport data from './data.json';\r\nimport pad from 'pad';\r\nenum E { One = 1 }\r\nexport const typed = ${giving('pad([a, b, data.c, E.One as number].join(""))')};`,
+      'tools/lib/a.ts': "export const a: string = await Promise.resolve('a');",
+      'tools/lib/index.ts': "import { ToolError } from 'gatehouse'; export const b = 'b';",
+      'tools/data.json': '{ "c": "c" }',
+      'tools/package.json': '{ "type": "commonjs" }',
+      'tools/node_modules/pad/index.js':
+        "module.exports = (text) => `<${text}>`; if (0) require('gatehouse').tool();",
+      'tools/sub folder/by-default.mjs': `${IMPORT}export default ${giving('1')};`,
+      'tools/old.js': `const script = \`\nimport os\`; const { tool } = require('gatehouse'); const { b } = require('./lib'); module.exports = { old: ${giving('b')} };`,
+      'tools/old-typed.cts': `${IMPORT}export const oldTyped = ${giving('typeof __dirname')};`,
+      'tools/many.js': `${IMPORT}export default ['x', 'y'].map((name) => tool({ name, description: name, run: () => name }));`,
+      'tools/stray.js': `// import { tool } from 'gatehouse';\n${MARK}`,
+      'tools/.hidden.js': `require('gatehouse').tool; ${MARK}`,
+      'tools/env/pyvenv.cfg': '',
+      'tools/env/inside.js': `require('gatehouse').tool; ${MARK}`,
+      'tools/typed.test.js': `require('gatehouse').tool; ${MARK}`,
+    }).open();
+    await settled(7);
+    expect(shop.skipped).toEqual({ 'tools/typed.test.js': expect.stringContaining('named like a test') });
+    expect(shop.names).toEqual(['by-default', 'old', 'oldTyped', 'typed', 'x', 'y']);
+    expect(await Promise.all(['typed', 'old', 'oldTyped'].map((name) => shop.text(name)))).toEqual([
+      '<abc1>',
+      'b',
+      'string',
+    ]);
+    expect(existsSync(join(shop.home, 'ran'))).toBe(false);
+  },
+);
 
 test('a file that does not load is skipped with its cause, and stops no other', async () => {
   shop = await new Workshop({
@@ -52,16 +63,18 @@ test('a file that does not load is skipped with its cause, and stops no other', 
     'tools/marks.ts': `${IMPORT}export const a = tool({ description: '', guards: { flie: 'paths' }, run() {} });`,
     'tools/nested.ts': `${IMPORT}arg.object({ file: arg.path() });`,
     'tools/syntax.ts': `${IMPORT}export const a = tool({ run( });`,
+    'tools/typo.mjs': `${IMPORT}export const a = tool({ run( });`,
     'tools/unexported.ts': `${IMPORT}${giving('1')};`,
     'tools/unmet.ts': `${IMPORT}import 'not-installed';`,
   }).open();
-  await settled(8);
+  await settled(9);
   expect(shop.skipped).toEqual({
     good: expect.stringContaining('tools/a.ts and tools/b.ts both define it'),
     'tools/exits.ts': 'Its process ended with code 2:\nno database',
     'tools/marks.ts': 'a marks "flie", which is not one of its parameters.',
     'tools/nested.ts': expect.stringMatching(/must be an argument.*nested.ts:2/s),
     'tools/syntax.ts': expect.stringMatching(/syntax.ts.*\(2:\d+\)/),
+    'tools/typo.mjs': expect.stringMatching(/typo.mjs.*\(2:\d+\)/),
     'tools/unexported.ts': expect.stringContaining('exports no tool'),
     'tools/unmet.ts': expect.stringContaining("Cannot find package 'not-installed'"),
   });

@@ -1,5 +1,6 @@
 import type { Access, DiskAccess } from '#agent/access';
 import { Refusal } from '#agent/sources';
+import { BINDING_FIELDS } from '#common/contracts';
 import { type Guard, type GuardedTool, parseCommandLine, Unacceptable } from '#common/policy';
 import type { OfferedTool } from '#common/protocol';
 import type { DeclaredTool } from './wire.js';
@@ -17,6 +18,8 @@ interface FullGuard extends Guard {
 }
 
 const DIMENSION = /^[a-z][a-z0-9_]{0,63}$/;
+/** The singular ones are slips, which would leave the argument outside the limit that was meant. */
+const TAKEN_NAMES = [...BINDING_FIELDS, 'tools', 'path', 'command', 'image', 'host'];
 const MOST_MARKS = 100;
 const LONGEST_NAME = 256;
 const LONGEST_DEFAULT = 4096;
@@ -54,9 +57,9 @@ export class FunctionTool implements GuardedTool {
     this.origin = origin;
     this.secretArguments = secretArguments;
     this.guards = guards?.map(({ argument, dimension, isOnlyRead = annotations?.readOnlyHint }) => {
-      if (!DIMENSION.test(dimension) || /^(?:tools|path|command|image)$/.test(dimension))
+      if (!DIMENSION.test(dimension) || TAKEN_NAMES.includes(dimension))
         throw new Error(
-          `${name} puts "${argument}" in the dimension "${dimension}". Use paths, commands, images, or a name of your own in lower case.`,
+          `${name} puts "${argument}" in the dimension "${dimension}". Use paths, commands, images, or another name in lower case.`,
         );
       const fallback = properties[argument]?.default;
       const isText =

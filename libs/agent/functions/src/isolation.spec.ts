@@ -64,9 +64,11 @@ test('a crash interrupts its call, and the next call works', async () => {
   expect(shop.log.join('\n')).toMatch(/wild.js crashed. Its process ended with code 3:.*last words/s);
 });
 
-test('an endless loop is ended with its process', async () => {
+test('an endless loop is ended with its process, and a call right after the cancel works', async () => {
   const before = await shop.text('pid');
-  await cancelled('spin');
+  const call = shop.start('spin');
+  await call.progress;
+  call.cancel();
   expect(await shop.text('pid')).not.toBe(before);
   await until('the old process is gone', () => !isRunning(before));
 });

@@ -16,7 +16,8 @@ function planMistakes(mistakes: Mistake[]): SourcePlan {
 function planEntry(entry: Entry, others: string[], machine: Machine): SourcePlan {
   // Before any bot is served, and even if nothing is there yet.
   machine.protection.keepReadOnly(entry.path);
-  if (entry.python?.startsWith('/')) machine.protection.keepReadOnly(entry.python);
+  for (const path of [entry.python, entry.env['VIRTUAL_ENV']])
+    if (path?.startsWith('/')) machine.protection.keepReadOnly(path);
   return {
     id: `functions ${entry.path}`,
     settings: { entry, others },

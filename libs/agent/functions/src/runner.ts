@@ -65,9 +65,10 @@ export class FunctionRunner {
   /** Rechecks the call and runs it. Gives the MCP result as JSON, or throws a `Refusal` or `Interrupted`. */
   async call(call: ToolCall): Promise<string> {
     const { current } = this;
-    if (current?.tools && !current.isRetired) return current.call(call);
+    if (current?.tools && !current.isRetired && !current.doubt) return current.call(call);
     this.waitingCalls++;
     try {
+      await current?.doubt;
       if (this.notBefore > Date.now()) await sleep(this.notBefore - Date.now());
       if (!this.starting && !this.problem && this.current?.isRetired !== false) void this.load();
       await this.starting;

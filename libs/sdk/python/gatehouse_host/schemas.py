@@ -7,6 +7,7 @@ import dataclasses
 import datetime
 import enum
 import inspect
+import re
 import sys
 import types
 from collections import abc
@@ -19,7 +20,7 @@ from . import shapes
 from .docstrings import read_docstring
 from .hints import DefinitionError, evaluate
 from .shapes import Shape
-from .values import plain
+from .values import plain, to_json
 
 _UNIONS = (Union, getattr(types, "UnionType", Union))
 _LISTS = (list, abc.Sequence, abc.MutableSequence, abc.Iterable, abc.Collection)
@@ -124,6 +125,8 @@ class HintReader:
 
     def _of_pydantic_model(self, model: Any) -> Shape:
         schema = model.model_json_schema()
+        if re.search(r'"format":"(?:file-|directory-)?path"', to_json(schema)):
+            raise DefinitionError(shapes.TOO_DEEP)
         self.definitions.update(schema.pop("$defs", {}))
         return Shape(schema, model.model_validate)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import json
 import os
@@ -21,7 +22,7 @@ from .values import to_json
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
-_MOST_IDLE_THREADS = 32
+_MOST_IDLE_THREADS = 128
 
 _Job = tuple[Call, HostedTool, bytes]
 
@@ -29,8 +30,11 @@ _Job = tuple[Call, HostedTool, bytes]
 def _event_loop() -> AbstractEventLoop:
     import asyncio  # Only a file with async tools pays for it.
 
-    # Python 3.9 binds a Lock or Queue that the file has made to the default loop.
-    return asyncio.get_event_loop() if sys.version_info < (3, 10) else asyncio.new_event_loop()
+    if sys.version_info < (3, 10):
+        # A Lock or Queue that the file has made is bound to the default loop, if asyncio.run has left one.
+        with contextlib.suppress(RuntimeError):
+            return asyncio.get_event_loop()
+    return asyncio.new_event_loop()
 
 
 class Server:
@@ -42,7 +46,9 @@ class Server:
         self._tools = {tool.name: tool for tool in tools}
         self._settings = settings
         self._running: dict[int, tuple[Call, HostedTool]] = {}
-        self._idle: list[SimpleQueue[_Job]] = []
+        self._jobs: SimpleQueue[_Job] = SimpleQueue()
+        # An item for each thread that no job has a claim on. Unlike a number, a list needs no lock.
+        self._idle: list[None] = []
         self._loop = _event_loop() if any(tool.is_async for tool in tools) else None
 
     def run(self) -> None:
@@ -72,11 +78,10 @@ class Server:
             return
         # No call waits for a thread, so none can be blocked by another.
         if self._idle:
-            jobs = self._idle.pop()
+            self._idle.pop()
         else:
-            jobs = SimpleQueue()
-            threading.Thread(target=self._work, args=(jobs,), daemon=True).start()
-        jobs.put((call, tool, arguments))
+            threading.Thread(target=self._work, daemon=True).start()
+        self._jobs.put((call, tool, arguments))
 
     def _cancel(self, number: int) -> None:
         if running := self._running.get(number):
@@ -91,12 +96,12 @@ class Server:
         del self._running[call.number]
         self._imports.catch_up()
 
-    def _work(self, jobs: SimpleQueue[_Job]) -> None:
+    def _work(self) -> None:
         while True:
-            self._run_plain(*jobs.get())
+            self._run_plain(*self._jobs.get())
             if len(self._idle) >= _MOST_IDLE_THREADS:
                 return
-            self._idle.append(jobs)
+            self._idle.append(None)
 
     def _run_plain(self, call: Call, tool: HostedTool, arguments: bytes) -> None:
         try:

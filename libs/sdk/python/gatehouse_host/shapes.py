@@ -10,6 +10,8 @@ from gatehouse import Guard
 from .hints import DefinitionError
 from .values import plain
 
+TOO_DEEP = "a Path, Command, Image or Guard must be an argument, or a list of them"
+
 
 class Shape(NamedTuple):
     schema: dict[str, Any]
@@ -82,7 +84,7 @@ def union(members: Sequence[Shape]) -> Shape:
 def _holding(parts: Sequence[Shape], schema: dict[str, Any], convert: Callable[[Any], Any]) -> Shape:
     """Limits reach whole arguments only, so a deeper mark would promise a check that nobody makes."""
     if any(part.guard for part in parts):
-        raise DefinitionError("a Path, Command, Image or Guard must be an argument, or a list of them")
+        raise DefinitionError(TOO_DEEP)
     return Shape(schema, convert, is_secret=any(part.is_secret for part in parts))
 
 

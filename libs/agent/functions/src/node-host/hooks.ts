@@ -2,13 +2,13 @@ import { readFileSync, statSync } from 'node:fs';
 import type { LoadHookSync, ResolveHookSync } from 'node:module';
 import { dirname, resolve as resolvePath } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { compileFunction } from 'node:vm';
 import { transform } from 'sucrase';
 import { IMPORTS_CHANNEL, pathOfPart } from './parts.js';
 
 // Each hook returns what the next one gives without looking at it, so it serves as a synchronous hook and as an
 // asynchronous one.
 
-const MODULE_SYNTAX = /^\s*(?:import\s*[\s{*'"]|export\s*[\s{*])/m;
 const ENDINGS = ['', '.ts', '.js', '/index.ts', '/index.js'];
 
 const imports = new BroadcastChannel(IMPORTS_CHANNEL);
@@ -45,15 +45,27 @@ export function compile(path: string, format: 'module' | 'commonjs'): string {
 
 const readSource = (path: string): string => new TextDecoder().decode(readFileSync(path));
 
+/** By its syntax, whatever a package.json somewhere above it says. */
+function isCommonJs(source: string): boolean {
+  try {
+    compileFunction(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** The owner's file as an ES module, where Node would not take it as it is. */
 function moduleSource(path: string, isDeclaredJson: boolean): string | undefined {
   if (/\.json$/i.test(path) && !isDeclaredJson)
     return `export default JSON.parse(${JSON.stringify(readSource(path))});`;
   if (!/\.(?:[cm]?ts|js)$/i.test(path)) return undefined;
-  const source = readSource(path);
-  const isModule = /\.mts$/i.test(path) || (!/\.cts$/i.test(path) && MODULE_SYNTAX.test(source));
-  if (isModule) return compile(path, 'module');
-  if (/\.js$/i.test(path)) return undefined;
+  if (!/\.cts$/i.test(path)) {
+    const isJavaScript = /\.js$/i.test(path);
+    const source = isJavaScript ? readSource(path) : compile(path, 'module');
+    if (/\.mts$/i.test(path) || !isCommonJs(source)) return source;
+    if (isJavaScript) return undefined;
+  }
   return `import { createRequire } from 'node:module'; export default createRequire(import.meta.url)(${JSON.stringify(path)});`;
 }
 

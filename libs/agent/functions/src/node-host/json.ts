@@ -1,4 +1,4 @@
-import { isInteger, parse, stringify } from 'lossless-json';
+import { isInteger, parse } from 'lossless-json';
 
 const LONG_NUMBER = /[:,[]\s*-?\d{16}/;
 
@@ -19,7 +19,12 @@ export function toJson(value: unknown): string {
   try {
     return JSON.stringify(value);
   } catch {
-    return stringify(value) ?? 'null';
+    // Node 20 has no JSON.rawJSON.
+    const mark = crypto.randomUUID();
+    const marked = JSON.stringify(value, (_, each: unknown) =>
+      typeof each === 'bigint' ? `${mark}${String(each)}` : each,
+    );
+    return marked.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
   }
 }
 

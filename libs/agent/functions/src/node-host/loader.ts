@@ -30,6 +30,9 @@ export async function importFile(file: string, onImport: (path: string) => void)
   const imports = new BroadcastChannel(IMPORTS_CHANNEL);
   imports.onmessage = ({ data }: { data: unknown }): void => report(String(data));
   imports.unref();
+  const catchUp = (): void => {
+    for (let next; (next = receiveMessageOnPort(imports as never));) report(String(next.message));
+  };
 
   const hooks = part('hooks');
   const { registerHooks, register } = Module as AnyNode;
@@ -50,7 +53,13 @@ export async function importFile(file: string, onImport: (path: string) => void)
 
   try {
     return (await import(pathToFileURL(file).href)) as object;
+  } catch (error) {
+    catchUp();
+    // Node's own error for an ES module names no file or line. The compiler's does.
+    if (error instanceof SyntaxError)
+      for (const path of seen) if (/\.m?js$/.test(path)) hooks.compile(path, 'module');
+    throw error;
   } finally {
-    for (let next; (next = receiveMessageOnPort(imports as never));) report(String(next.message));
+    catchUp();
   }
 }
