@@ -1,5 +1,1 @@
-import type { Machine } from '#agent/access';
-import type { AgentConfig } from '#agent/config';
-import type { SourcePlan } from '#agent/sources';
-
-export const planMcpServers: (config: AgentConfig, machine: Machine) => SourcePlan[] = () => [];
+export * from './plan.js';
