@@ -1,74 +1,117 @@
-import { spawn, spawnSync } from 'node:child_process';
-import { closeSync, existsSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { AGENT_DIR, ownProgram } from '#agent/config';
-import { CONNECTED } from './reporter.js';
-import { DRAIN_MS } from './start.js';
-import { print } from './terminal.js';
-
-export const LOG_FILE = join(AGENT_DIR, 'agent.log');
-export const PID_FILE = join(AGENT_DIR, 'agent.pid');
+import { attempt } from '#agent/access';
+import { AGENT_DIR, DEFAULT_CONFIG_FILE, ownProgram } from '#agent/config';
+import { commandFor, isDefault, logFileOf, pidFileOf } from './agent-files.js';
+import { EXIT } from './exit-codes.js';
+import { LogReader } from './log-file.js';
+import { until } from './poll.js';
+import { birthOf, commandLineOf } from './process-birth.js';
+import { CONNECTED, FINAL_MESSAGES } from './reporter.js';
+import { type AgentProcess, findRunning, isAlive, runningAgents } from './run-record.js';
+import { installedService, type Service } from './service/service.js';
+import { STOP_LIMIT_MS } from './start.js';
+import { print, printError } from './terminal.js';
 
 const CONNECT_WAIT_MS = 10_000;
 
-/** Ends the agent that an earlier set-up started, if it still runs. */
-export async function stopBackgroundAgent(): Promise<void> {
-  const pid = existsSync(PID_FILE) ? Number(readFileSync(PID_FILE, 'utf8')) : 0;
-  if (!isAgent(pid)) return;
-  print(`Stopping the running agent (process ${pid}) once its calls finish.`);
-  process.kill(pid, 'SIGTERM');
-  if (!(await until(() => !isAgent(pid), DRAIN_MS + 5000))) process.kill(pid, 'SIGKILL');
+/** The process that serves this file, however it was started. */
+export function findProcess(configFile: string): AgentProcess | undefined {
+  return findRunning(configFile) ?? (isDefault(configFile) ? findUnrecorded(configFile) : undefined);
 }
 
-/** After a reboot the stored number may be some other program's. */
-function isAgent(pid: number): boolean {
-  if (!Number.isInteger(pid) || pid <= 0) return false;
-  return /gatehouse-agent\S* start/.test(commandLineOf(pid));
+/** Version 0.1 kept only a pid file. After a reboot its number may be some other program's, or another agent's. */
+function findUnrecorded(configFile: string): AgentProcess | undefined {
+  const pid = Number(attempt(() => readFileSync(pidFileOf(configFile), 'utf8')));
+  const birth = birthOf(pid);
+  if (!birth || runningAgents().some((other) => other.pid === pid)) return undefined;
+  return /gatehouse-agent\S* start$/.test(commandLineOf(pid))
+    ? { pid, birth, startedBy: 'background' }
+    : undefined;
 }
 
-function commandLineOf(pid: number): string {
-  // Small Linux images have no ps.
-  if (process.platform !== 'linux')
-    return String(spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)]).stdout);
-  try {
-    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
-  } catch {
-    return '';
+/** Waits until it has gone. With `now`, its running calls are cut off. */
+export async function stopProcess(agent: AgentProcess, { now = false } = {}): Promise<void> {
+  const signal = (name: NodeJS.Signals): void => {
+    try {
+      if (isAlive(agent)) process.kill(agent.pid, name);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
+  };
+  const hasEnded = (): boolean => !isAlive(agent);
+  signal('SIGTERM');
+  // Another kind, since two of one kind may arrive as one.
+  if (now) signal('SIGINT');
+  if (await until(hasEnded, now ? 5000 : STOP_LIMIT_MS)) return;
+  signal('SIGKILL');
+  if (!(await until(hasEnded, 5000))) throw new Error(`The agent (process ${agent.pid}) does not end.`);
+}
+
+/**
+ * Stops the agent that serves this file, if one does, and starts it again: as the service if that is installed, else in
+ * the background. Prints how it fares, and gives the exit code.
+ */
+export async function restartAgent(configFile = DEFAULT_CONFIG_FILE): Promise<number> {
+  const service = installedService(configFile);
+  const running = findProcess(configFile);
+  if (running) {
+    print(`Stopping the running agent (process ${running.pid}) once its calls finish.`);
+    await stopProcess(running);
   }
-}
-
-export interface Started {
-  state: 'connected' | 'trying' | 'exited';
-  log: string;
-}
-
-/** Starts an agent that outlives this terminal, and waits to see how it fares. */
-export async function startBackgroundAgent(): Promise<Started> {
-  if (existsSync(LOG_FILE)) renameSync(LOG_FILE, `${LOG_FILE}.1`);
-  const output = openSync(LOG_FILE, 'a', 0o600);
-  const child = spawn(process.execPath, [ownProgram(), 'start'], {
-    cwd: homedir(),
-    env: { ...process.env, GATEHOUSE_AGENT_KEY: undefined },
-    detached: true,
-    stdio: ['ignore', output, output],
-  });
-  closeSync(output);
-  writeFileSync(PID_FILE, `${child.pid ?? ''}\n`);
-
-  const log = (): string => readFileSync(LOG_FILE, 'utf8');
-  const exited = (): boolean => child.exitCode !== null || child.signalCode !== null;
-  const settled = await until(() => exited() || log().includes(CONNECTED), CONNECT_WAIT_MS);
-  return { state: exited() ? 'exited' : settled ? 'connected' : 'trying', log: log() };
-}
-
-/** Polls, since neither the end of a stranger process nor a line in a file gives a portable event. */
-async function until(condition: () => boolean, limitMs: number): Promise<boolean> {
-  const deadline = performance.now() + limitMs;
-  while (!condition()) {
-    if (performance.now() > deadline) return false;
-    await sleep(50);
+  const { state, lines } = await startAndWatch(configFile, service);
+  for (const line of lines) print(`  ${line}`);
+  if (state === 'exited') {
+    printError('The agent stopped, for the reason above.');
+    return EXIT.failed;
   }
-  return true;
+  const where = service ? `as the ${service.manager} service ${service.name}` : 'in the background';
+  if (state === 'connected') print(`The agent is connected, and runs ${where}.`);
+  else printError(`The agent has not connected yet. It keeps trying ${where}.`);
+  const next =
+    state === 'connected'
+      ? `To stop it: ${commandFor(configFile, 'stop')}`
+      : `To find the cause: ${commandFor(configFile, 'doctor')}`;
+  print(`Its log is ${logFileOf(configFile)}. ${next}`);
+  return state === 'connected' ? EXIT.ok : EXIT.failed;
+}
+
+async function startAndWatch(
+  configFile: string,
+  service: Service | undefined,
+): Promise<{ state: 'connected' | 'trying' | 'exited'; lines: string[] }> {
+  mkdirSync(AGENT_DIR, { recursive: true, mode: 0o700 });
+  const reader = new LogReader(logFileOf(configFile));
+  reader.read();
+  const lines: string[] = [];
+  const hasSaid = (text: string): boolean => lines.some((line) => line.includes(`Z ${text}`));
+  let hasExited = (): boolean => Object.values(FINAL_MESSAGES).some(hasSaid);
+  if (service) await service.restart();
+  else hasExited = startInBackground(configFile);
+  const settled = await until(() => {
+    lines.push(...reader.read());
+    return hasExited() || hasSaid(CONNECTED);
+  }, CONNECT_WAIT_MS);
+  reader.close();
+  return { state: hasExited() ? 'exited' : settled ? 'connected' : 'trying', lines };
+}
+
+/** Starts an agent that outlives this terminal. Gives a function that says whether it has exited. */
+function startInBackground(configFile: string): () => boolean {
+  // Only for what Node itself prints as it dies: the agent writes its own lines.
+  const crashes = openSync(logFileOf(configFile), 'a', 0o600);
+  const child = spawn(
+    process.execPath,
+    [ownProgram(), 'start', '--started-by', 'background', '-c', configFile],
+    {
+      cwd: homedir(),
+      env: { ...process.env, GATEHOUSE_AGENT_KEY: undefined },
+      detached: true,
+      stdio: ['ignore', 'ignore', crashes],
+    },
+  );
+  closeSync(crashes);
+  writeFileSync(pidFileOf(configFile), `${child.pid ?? ''}\n`);
+  return () => child.exitCode !== null || child.signalCode !== null;
 }

@@ -1,10 +1,11 @@
-import { resolve } from 'node:path';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import manifest from '#package' with { type: 'json' };
-import { ConfigError, DEFAULT_CONFIG_FILE, hideKeys } from '#agent/config';
+import { ConfigError, hideKeys } from '#agent/config';
+import { addCareCommands, configOption } from './commands/care.js';
 import { addPluginCommands } from './commands/plugin.js';
 import { addSetupCommand } from './commands/setup.js';
 import { EXIT } from './exit-codes.js';
+import { type Starter, STARTERS } from './run-record.js';
 import { start } from './start.js';
 import { printError } from './terminal.js';
 
@@ -17,11 +18,13 @@ const program = new Command('gatehouse-agent')
 program
   .command('start')
   .description('connect, and serve calls until stopped')
-  .option('-c, --config <file>', 'the settings', DEFAULT_CONFIG_FILE)
-  .action(async ({ config }: { config: string }) =>
-    process.exit(await start(resolve(config), manifest.version)),
+  .addOption(configOption())
+  .addOption(new Option('--started-by <what>').choices(STARTERS).default('foreground').hideHelp())
+  .action(async ({ config, startedBy }: { config: string; startedBy: Starter }) =>
+    process.exit(await start(config, manifest.version, startedBy)),
   );
 
+addCareCommands(program);
 addSetupCommand(program);
 addPluginCommands(program);
 

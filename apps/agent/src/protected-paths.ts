@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { AGENT_DIR, backupOf, programFolder } from '#agent/config';
 import { CLI_CONFIG_DIR, defaultDataDir, SYSTEM_DATA_DIR, USER_DATA_DIR } from '#host/locations';
+import { envFileOf } from './agent-files.js';
 
 /** What no binding can grant. */
 export class ProtectedPaths {
@@ -10,7 +11,9 @@ export class ProtectedPaths {
 
   constructor(configFile: string) {
     const serverFolders = [SYSTEM_DATA_DIR, USER_DATA_DIR, defaultDataDir(), CLI_CONFIG_DIR];
-    this.hidden = [...new Set([AGENT_DIR, configFile, backupOf(configFile), ...serverFolders])];
+    this.hidden = [
+      ...new Set([AGENT_DIR, configFile, backupOf(configFile), envFileOf(configFile), ...serverFolders]),
+    ];
   }
 
   /** The list only grows: a server that has moved may have left its data behind. */

@@ -1,5 +1,7 @@
+import type { AgentConfig } from '#agent/config';
 import type { Ending, FinalReason, LinkEvent } from '#agent/link';
 import { nameOf, type Offering } from '#agent/sources';
+import { type Recorder, stateOfSource } from './run-record.js';
 import { log, logProblem } from './terminal.js';
 
 export const CONNECTED = 'Connected to ';
@@ -22,6 +24,7 @@ export class Reporter {
   private url = '';
   private agentName = '';
   private connected = false;
+  private isStopping = false;
   private lastProblem = '';
   private lastTools = '';
   /** What has been said and still holds, so that a source which fails at every retry is named once. */
@@ -29,12 +32,21 @@ export class Reporter {
   private serverWarnings = new Set<string>();
   private failing = new Set<string>();
 
-  constructor(private readonly sources: Offering) {}
+  constructor(
+    private readonly sources: Offering,
+    private readonly recorder: Recorder,
+  ) {}
 
   dialling(url: string): void {
     this.url = url;
     this.connected = false;
     this.lastProblem = '';
+    this.recorder.update({ link: 'connecting', url, cause: undefined });
+  }
+
+  stopping(): void {
+    this.isStopping = true;
+    this.recorder.update({ link: 'stopping' });
   }
 
   report(event: LinkEvent): void {
@@ -56,6 +68,7 @@ export class Reporter {
 
   sourcesChanged(): void {
     const { offers } = this.sources;
+    this.recorder.update({ sources: offers.map(stateOfSource) });
     const warnings = offers.flatMap(({ label, failure, skipped = [] }) => [
       ...(failure ? [`${label} is down: ${failure}`] : []),
       ...skipped.map(({ name, reason }) => `${label} leaves out ${name}: ${reason}`),
@@ -70,15 +83,19 @@ export class Reporter {
     this.failing = new Set(offers.filter(({ failure }) => failure).map(({ source }) => source));
   }
 
-  reloaded(configFile: string): void {
-    log(`Reloaded ${configFile}`);
+  applied({ name, warnings }: AgentConfig): void {
+    this.recorder.update({ name, configError: undefined });
+    for (const warning of warnings) logProblem(`Warning: ${warning}`);
   }
 
   reloadFailed(cause: string): void {
+    this.recorder.update({ configError: cause });
     for (const line of cause.split('\n')) logProblem(`Warning: the earlier settings stay in force: ${line}`);
   }
 
   private registered(skipped: { source: string; name: string; reason: string }[]): void {
+    if (this.isStopping) return;
+    this.recorder.update({ link: 'connected', nameOnServer: this.agentName, cause: undefined });
     const names = this.sources.offers.flatMap((offer) =>
       offer.tools
         .map(nameOf)
@@ -97,6 +114,7 @@ export class Reporter {
 
   /** A cause is told once, or a night without a network would fill the log. */
   private retrying({ reason, detail }: Ending): void {
+    this.recorder.update({ link: reason === 'disabled' ? reason : 'connecting', cause: detail });
     const problem =
       reason === 'disabled'
         ? 'This agent is disabled. Waiting for an admin to enable it.'

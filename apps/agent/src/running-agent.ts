@@ -2,9 +2,11 @@ import { hostname } from 'node:os';
 import { Protection } from '#agent/access';
 import { type FinalReason, Link } from '#agent/link';
 import { SourceSet } from '#agent/sources';
+import { envFileOf } from './agent-files.js';
 import { planSources, thisHost } from './plans.js';
 import { ProtectedPaths } from './protected-paths.js';
 import { Reporter } from './reporter.js';
+import type { Recorder } from './run-record.js';
 import { loadSettings, type Settings } from './settings.js';
 import { log, logProblem } from './terminal.js';
 import { stampOf, watchFiles } from './watch.js';
@@ -27,7 +29,8 @@ export class RunningAgent {
     },
     warn: (message) => logProblem(`Warning: ${message}`),
   });
-  private readonly reporter = new Reporter(this.sources);
+  private readonly reporter: Reporter;
+  private readonly files: string[];
   private readonly firstStamp: string;
   private settings: Settings;
   private link: Link | undefined;
@@ -37,15 +40,18 @@ export class RunningAgent {
   constructor(
     private readonly configFile: string,
     private readonly version: string,
+    recorder: Recorder,
   ) {
-    this.firstStamp = stampOf([configFile]);
+    this.reporter = new Reporter(this.sources, recorder);
+    this.files = [configFile, envFileOf(configFile)];
+    this.firstStamp = stampOf(this.files);
     this.settings = loadSettings(configFile);
     this.paths = new ProtectedPaths(configFile);
     this.protection = new Protection(() => this.paths.hidden, this.paths.readOnly);
   }
 
   async run(): Promise<FinalReason | 'stopped'> {
-    const unwatch = watchFiles([this.configFile], this.firstStamp, () => this.reload());
+    const unwatch = watchFiles(this.files, this.firstStamp, () => this.reload());
     try {
       this.announce();
       const opened = this.apply(this.settings);
@@ -64,6 +70,7 @@ export class RunningAgent {
   /** Takes no more calls, and cuts off those that still run after `limitMs`. */
   stopWithin(limitMs: number): void {
     this.stopping = true;
+    this.reporter.stopping();
     this.stopWaiting?.();
     this.link?.drain(limitMs);
     // The link may be draining already, for a redial and with a longer limit.
@@ -98,7 +105,7 @@ export class RunningAgent {
   private apply(settings: Settings): Promise<void> {
     const plans = planSources(settings.config, this.protection);
     this.settings = settings;
-    for (const warning of settings.config.warnings) logProblem(`Warning: ${warning}`);
+    this.reporter.applied(settings.config);
     return this.sources.apply(plans);
   }
 
@@ -112,7 +119,7 @@ export class RunningAgent {
       this.reporter.reloadFailed((error as Error).message);
       return;
     }
-    this.reporter.reloaded(this.configFile);
+    log(`Reloaded ${this.configFile}`);
     if (isSameRoute(route, this.settings.route)) return;
     log(`The way to the server has changed. Dialling ${this.settings.route.url} once running calls finish.`);
     this.link?.drain(REDIAL_DRAIN_MS);

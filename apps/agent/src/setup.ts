@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { backupOf, ConfigError, DEFAULT_CONFIG_FILE, saveConfig } from '#agent/config';
-import { LOG_FILE, PID_FILE, startBackgroundAgent, stopBackgroundAgent } from './background.js';
+import { restartAgent } from './background.js';
 import { EXIT } from './exit-codes.js';
 import { print, printError } from './terminal.js';
 
@@ -45,19 +45,5 @@ export async function setup({
       'Warning: the URL is plain http, so agent.yaml has "allow_plain_http: true". ' +
         'Anyone on the network path can read the key and send commands. Use https where you can.',
     );
-  return start ? restart() : EXIT.ok;
-}
-
-async function restart(): Promise<number> {
-  await stopBackgroundAgent();
-  const { state, log } = await startBackgroundAgent();
-  for (const line of log.trimEnd().split('\n')) print(`  ${line}`);
-  if (state === 'exited') {
-    printError('The agent stopped, for the reason above.');
-    return EXIT.failed;
-  }
-  if (state === 'connected') print('The agent is connected, and runs in the background.');
-  else printError('The agent has not connected yet. It keeps trying in the background.');
-  print(`Its log is ${LOG_FILE}. To stop it: kill "$(cat '${PID_FILE}')"`);
-  return state === 'connected' ? EXIT.ok : EXIT.failed;
+  return start ? restartAgent(file) : EXIT.ok;
 }

@@ -17,3 +17,10 @@ export function expandVariables(text: string, used?: Set<string>, environment = 
     return value;
   });
 }
+
+/** The variables that `expandVariables` would look up. */
+export function variablesIn(text: string): { name: string; hasFallback: boolean }[] {
+  return [...text.matchAll(REFERENCE)]
+    .filter(([, escape]) => !escape)
+    .map(([, , name = '', fallback]) => ({ name, hasFallback: fallback !== undefined }));
+}
