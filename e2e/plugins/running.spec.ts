@@ -106,6 +106,14 @@ it('keeps a credential out of results, logs and files, however the code spills i
   expect(kept).not.toContain('a plain');
 });
 
+it('refuses a call without its credential', async () => {
+  const bare = await createBot(server, [{ resourceId: resource.id }]);
+  await expect(bare.call('version')).rejects.toMatchObject({
+    code: 'PERMISSION_DENIED',
+    message: expect.stringContaining('needs the credential "token"'),
+  });
+});
+
 it('takes a replaced file, and lets a call in flight finish on the old code', async () => {
   const before = unpacked();
   const slow = bot.call('slow');
@@ -127,7 +135,7 @@ it('keeps running when the new file is damaged', async () => {
 it('lifts no limit when an upgrade drops its dimension', async () => {
   copyFileSync(join(home, 'v3.mst'), live);
   await resourceOf(server, agent, 'wiki', ({ dimensions }) => dimensions.includes('areas'));
-  await expect(bot.call('version', { space: 'hr' })).rejects.toThrow(/spaces|no tool/i);
+  await expect(bot.call('version', { space: 'hr' })).rejects.toMatchObject({ code: 'TOOL_NOT_FOUND' });
 });
 
 it('stops when its file is deleted, and starts when it is back', async () => {

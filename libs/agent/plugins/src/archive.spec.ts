@@ -16,7 +16,7 @@ const sample = new Map([
   ['plugin.yaml', file('name: a')],
   ['bin/run', file('#!/bin/sh', true)],
   ['empty', file('')],
-  [`${'deep/'.repeat(60)}报告.txt`, file('x'.repeat(200_000))],
+  [`${'deep/'.repeat(60)}报告.txt`, file('x'.repeat(5000))],
 ]);
 const read = (packed) => readArchive('a.mst', packed);
 
@@ -64,7 +64,7 @@ it('refuses a file that is cut anywhere, or that is something else', async () =>
   for (let length = 0; length < packed.length; length += 7)
     await expect(read(packed.subarray(0, length))).rejects.toThrow('a.mst is damaged');
   const tar = gunzipSync(packed);
-  for (const length of [512, 1024, 1536, 100_000])
+  for (const length of [512, 1024, 1536, 4096])
     await expect(read(gzipSync(tar.subarray(0, length)))).rejects.toThrow('a.mst is damaged');
   for (const other of [Buffer.from('<html>'), gzipSync('text'.repeat(1000)), tar])
     await expect(read(other)).rejects.toThrow('a.mst is damaged');

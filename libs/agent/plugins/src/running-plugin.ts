@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Machine } from '#agent/access';
+import { isWithin, Machine } from '#agent/access';
 import { AGENT_DIR, ConfigError } from '#agent/config';
 import { FunctionRunner, type RunnerOptions } from '#agent/functions';
 import { Refusal, type ToolCall } from '#agent/sources';
@@ -7,6 +7,7 @@ import type { OfferedResource } from '#common/protocol';
 import { disagreement, guardedDimensions } from './agreement.js';
 import type { Manifest } from './manifest.js';
 import type { Plugin } from './plugin-file.js';
+import { declaredCredentials, requireEnforceable } from './recheck.js';
 import { removeFolder, unpack } from './unpacked.js';
 
 /** In the agent's own folder, which no bot reaches. */
@@ -25,6 +26,7 @@ export type PluginOptions = Pick<RunnerOptions, 'machine' | 'events' | 'settings
 export class RunningPlugin {
   private readonly runner: FunctionRunner;
   private mismatch: string | undefined;
+  private dimensions: string[] = [];
 
   private constructor(
     readonly manifest: Manifest,
@@ -36,12 +38,16 @@ export class RunningPlugin {
       ...options,
       file: join(folder, manifest.main),
       root: folder,
+      onImport: (path) => {
+        if (!isWithin(path, folder)) machine.protection.keepReadOnly(path);
+      },
       label: `Plugin ${manifest.name}`,
       machine: new MachineThatListsAll(machine.settings, machine.protection),
       events: {
         warn: (message) => events.warn(this.withoutFolder(message)),
         changed: () => {
           this.mismatch = disagreement(manifest, this.runner.functions);
+          this.dimensions = guardedDimensions(this.runner.functions);
           events.changed();
         },
       },
@@ -72,7 +78,7 @@ export class RunningPlugin {
     const { manifest, runner, problem } = this;
     const allowed = problem ? [] : runner.functions.filter((tool) => this.options.machine.offers(tool));
     return {
-      dimensions: guardedDimensions(runner.functions).slice(0, 32),
+      dimensions: this.dimensions.slice(0, 32),
       hints: Object.entries(manifest.dimensions).map(([dimension, hint]) => ({ dimension, ...hint })),
       credentials: Object.entries(manifest.credentials).map(([name, details]) => ({ name, ...details })),
       tools: allowed.map((tool) => tool.offered),
@@ -86,8 +92,8 @@ export class RunningPlugin {
         'AGENT_NOT_CONNECTED',
         'The plugin is not running. An admin can see why in the console.',
       );
-    this.requireEnforceable(call);
-    call.credentials = this.credentialsOf(call);
+    requireEnforceable(call.limits, this.dimensions);
+    call.credentials = declaredCredentials(this.manifest, call.credentials);
     return this.runner.call(call);
   }
 
@@ -100,36 +106,6 @@ export class RunningPlugin {
   async close(): Promise<void> {
     await this.runner.close();
     await removeFolder(this.folder);
-  }
-
-  /** An upgrade that drops or renames a dimension must not lift the limits that were set in it. */
-  private requireEnforceable({ limits }: ToolCall): void {
-    for (const dimension of Object.keys(limits)) {
-      const isGuarded = this.runner.functions.some(({ guards }) =>
-        guards?.some((guard) => guard.dimension === dimension),
-      );
-      if (dimension !== 'tools' && !isGuarded)
-        throw new Refusal(
-          'PERMISSION_DENIED',
-          `The binding limits "${dimension}", which this version of the plugin does not enforce. Ask an admin to edit the binding.`,
-          `${dimension}: not enforced`,
-        );
-    }
-  }
-
-  /** Only what this version declares. */
-  private credentialsOf({ credentials = {} }: ToolCall): Record<string, string> | undefined {
-    const given = Object.entries(this.manifest.credentials).flatMap(([name, { required }]) => {
-      const value = Object.hasOwn(credentials, name) ? credentials[name] : undefined;
-      if (value) return [[name, value] as const];
-      if (!required) return [];
-      throw new Refusal(
-        'PERMISSION_DENIED',
-        `The plugin needs the credential "${name}", and this binding has none. Ask an admin to choose one in the binding.`,
-        `credentials: no ${name}`,
-      );
-    });
-    return given.length > 0 ? Object.fromEntries(given) : undefined;
   }
 
   /** Authors know their files by their paths in the plugin. */

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Files } from './archive.js';
 
@@ -8,7 +8,7 @@ export const removeFolder = (folder: string): Promise<void> => rm(folder, { recu
 export async function unpack(files: Files, parent: string): Promise<string> {
   await mkdir(parent, { recursive: true, mode: 0o700 });
   await removeAbandoned(parent);
-  const folder = await mkdtemp(join(parent, `${process.pid}-`));
+  const folder = await mkdtemp(join(await realpath(parent), `${process.pid}-`));
   try {
     for (const [path, { content, isProgram }] of files) {
       const file = join(folder, path);
