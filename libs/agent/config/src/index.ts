@@ -1,5 +1,6 @@
 export * from './config-error.js';
 export * from './edit.js';
+export * from './edit-list.js';
 export * from './load.js';
 export * from './paths.js';
 export * from './proxy.js';

@@ -1,12 +1,19 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type AgentConfig, backupOf, ConfigError, parseConfig, readText, SettingsFile } from '#agent/config';
+import {
+  type AgentConfig,
+  backupOf,
+  ConfigError,
+  parseConfig,
+  readText,
+  SettingsFile,
+  withListItem,
+} from '#agent/config';
 import { type Entry, guessName, itemsOf, readEntries, shippedFolder, shippedPlugin } from '../entries.js';
 import type { Manifest } from '../manifest.js';
 import { readPlugin } from '../plugin-file.js';
 import { resolveSettings } from '../settings.js';
-import { type Item, withItem } from './edit-entries.js';
 import { interpreterOf, replaceFile, tryOut } from './support.js';
 
 export interface Installed {
@@ -103,9 +110,11 @@ export async function installPlugin(
     ...(Object.keys(settings).length > 0 && { settings }),
     ...((python ?? old?.entry.writtenPython) && { python: python ?? old?.entry.writtenPython }),
   };
-  const item: Item = Object.keys(fields).length > 0 ? { path, ...fields } : path;
+  const item = Object.keys(fields).length > 0 ? { path, ...fields } : path;
   const index = old?.entry.index ?? itemsOf(section).length;
-  const after = isListed ? before : withItem(new SettingsFile(configFile, before), index, item);
+  const after = isListed
+    ? before
+    : withListItem(new SettingsFile(configFile, before), 'plugins', index, item);
   parseConfig(configFile, after);
 
   const isCopied = !shipped && !(existsSync(target) && readFileSync(target).equals(packed));
@@ -142,7 +151,7 @@ export async function removePlugin(
   );
   // From the last, so that the others keep their places.
   const after = removed.reduceRight(
-    (text, { entry }) => withItem(new SettingsFile(configFile, text), entry.index, undefined),
+    (text, { entry }) => withListItem(new SettingsFile(configFile, text), 'plugins', entry.index, undefined),
     before,
   );
   parseConfig(configFile, after);

@@ -1,68 +1,74 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, isNode, isScalar, isSeq, stringify } from 'yaml';
-import { SettingsFile } from '#agent/config';
+import { isMap, isNode, isScalar, isSeq, stringify, type YAMLMap } from 'yaml';
+import { SettingsFile } from './settings-file.js';
 
-export type Item = string | { path: string; settings?: Record<string, string>; python?: string };
+export type ListItem = string | Record<string, unknown>;
 
-const KEY = 'plugins';
-
-const listIn = (file: SettingsFile): unknown => (file.values() as Record<string, unknown>)[KEY];
+const listIn = (file: SettingsFile, key: string): unknown => (file.values() as Record<string, unknown>)[key];
 
 /**
- * The text of agent.yaml with one item of `plugins` replaced, added (at the index past the last) or, given none, removed.
+ * The text of agent.yaml with one item of a list replaced, added (at the index past the last) or, given none, removed.
  * It changes only that item's lines where it can, since writing the document out again would re-indent the rest.
  */
-export function withItem(file: SettingsFile, index: number, item: Item | undefined): string {
-  const whole = rewritten(new SettingsFile(file.name, file.text), index, item);
-  const spliced = splicedIn(file, index, item);
-  return spliced !== undefined && meansTheSame(file.name, spliced, whole) ? spliced : whole;
+export function withListItem(
+  file: SettingsFile,
+  key: string,
+  index: number,
+  item: ListItem | undefined,
+): string {
+  const whole = rewritten(new SettingsFile(file.name, file.text), key, index, item);
+  const spliced = splicedIn(file, key, index, item);
+  return spliced !== undefined && meansTheSame(file.name, key, spliced, whole) ? spliced : whole;
 }
 
-function meansTheSame(name: string, ...texts: [string, string]): boolean {
+function meansTheSame(name: string, key: string, ...texts: [string, string]): boolean {
   try {
     const [first, second] = texts.map((text) => new SettingsFile(name, text));
     const meaning = (file?: SettingsFile): unknown =>
-      file && { ...(file.values() as object), [KEY]: listIn(file) || [] };
+      file && { ...(file.values() as object), [key]: listIn(file, key) || [] };
     return isDeepStrictEqual(meaning(first), meaning(second));
   } catch {
     return false;
   }
 }
 
-function rewritten(file: SettingsFile, index: number, item: Item | undefined): string {
+function rewritten(file: SettingsFile, key: string, index: number, item: ListItem | undefined): string {
   const { document, text } = file;
-  const current = document.get(KEY, true);
+  const current = document.get(key, true);
   if (!isSeq(current)) {
-    const value = listIn(file);
+    const value = listIn(file, key);
     const isNothing = !value || value === '~' || value === 'null' || Object.keys(value).length === 0;
-    document.set(KEY, document.createNode(isNothing ? [] : [current]));
+    document.set(key, document.createNode(isNothing ? [] : [current]));
   }
-  const old = document.getIn([KEY, index], true);
-  if (item === undefined) document.deleteIn([KEY, index]);
-  else if (isMap(old) && typeof item === 'object') {
-    // Field by field, which keeps the comments inside the item.
-    for (const field of ['path', 'python'] as const) if (item[field]) old.set(field, item[field]);
-    const settings = old.get('settings', true);
-    if (isMap(settings) && item.settings) {
-      for (const { key } of [...settings.items])
-        if (isScalar(key) && !Object.hasOwn(item.settings, String(key.value))) settings.delete(key);
-      for (const [name, value] of Object.entries(item.settings)) settings.set(name, value);
-    } else if (item.settings) old.set('settings', item.settings);
-    else old.delete('settings');
-  } else {
+  const old = document.getIn([key, index], true);
+  if (item === undefined) document.deleteIn([key, index]);
+  else if (isMap(old) && typeof item === 'object') update(old, item);
+  else {
     const node = document.createNode(item);
     if (isNode(old)) node.commentBefore = [old.commentBefore, old.comment].filter(Boolean).join('\n') || null;
-    document.setIn([KEY, index], node);
+    document.setIn([key, index], node);
   }
   const written = document.toString({ lineWidth: 0 });
   return text.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written;
 }
 
+/** Field by field, which keeps the comments inside the map. */
+function update(map: YAMLMap, fields: object): void {
+  for (const { key } of [...map.items])
+    if (isScalar(key) && !Object.hasOwn(fields, String(key.value))) map.delete(key);
+  for (const [name, value] of Object.entries(fields) as [string, unknown][]) {
+    const old = map.get(name, true);
+    if (isMap(old) && typeof value === 'object' && value && !Array.isArray(value)) update(old, value);
+    else map.set(name, value);
+  }
+}
+
 /** Nothing if the list has a form that this does not know, or if a comment would be lost. */
 function splicedIn(
   { document, text }: SettingsFile,
+  key: string,
   index: number,
-  item: Item | undefined,
+  item: ListItem | undefined,
 ): string | undefined {
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   const splice = (start: number, end: number, written: string): string =>
@@ -75,8 +81,8 @@ function splicedIn(
   const block = (indent: string): string =>
     stringify([item], { schema: 'failsafe', lineWidth: 0 }).replace(/(.*)\n/g, `${indent}$1${newline}`);
 
-  const list = document.get(KEY, true);
-  if (list === undefined) return linesAfter(text.length, `${KEY}:${newline}${block('  ')}`);
+  const list = document.get(key, true);
+  if (list === undefined) return linesAfter(text.length, `${key}:${newline}${block('  ')}`);
   if (isScalar(list) && list.value === '' && list.range) return linesAfter(list.range[1], block('  '));
   if (!isSeq(list) || !list.range) return undefined;
   const ranges = list.items.map((node) => (isNode(node) ? node.range : undefined));

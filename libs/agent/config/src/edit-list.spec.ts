@@ -1,7 +1,8 @@
-import { SettingsFile } from '#agent/config';
-import { withItem } from './edit-entries.js';
+import { withListItem } from './edit-list.js';
+import { SettingsFile } from './settings-file.js';
 
-const edit = (text, index, item) => withItem(new SettingsFile('agent.yaml', text), index, item);
+const edit = (text, index, item) =>
+  withListItem(new SettingsFile('agent.yaml', text), 'plugins', index, item);
 
 it.each([
   ['a:   1 # one', 0, 'x', 'a:   1 # one\nplugins:\n  - x\n'],
