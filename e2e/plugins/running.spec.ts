@@ -9,13 +9,13 @@ const live = join(home, 'live.mst');
 const unpacked = () => readdirSync(join(home, '.gatehouse/unpacked'));
 let server, agent, resource, binding, bot;
 
-function packVersion(version, dimension = 'spaces') {
+function packVersion(version, dimension = 'spaces', credentials = 'token: The token') {
   writeFiles(join(home, `v${version}`), {
     'plugin.yaml': `
       name: wiki
       version: ${version}
       settings: { size: { type: number, default: 1 }, api_key: A key }
-      credentials: { token: The token }
+      credentials: { ${credentials} }
       dimensions: { ${dimension}: Spaces }`,
     'late.js': `export default 'v${version}';`,
     'index.ts': `
@@ -49,7 +49,13 @@ const untilVersion = (version) =>
   );
 
 beforeAll(async () => {
-  [server] = await Promise.all([startServer(), packVersion(1), packVersion(2), packVersion(3, 'areas')]);
+  [server] = await Promise.all([
+    startServer(),
+    packVersion(1),
+    packVersion(2),
+    packVersion(3, 'areas'),
+    packVersion(4, 'spaces', 'token, password'),
+  ]);
   for (const name of ['live', 'twin']) copyFileSync(join(home, 'v1.mst'), join(home, `${name}.mst`));
   writeFiles(home, { 'cut.mst': 'x', 'old/wiki.mst': 'x', '.gatehouse/unpacked/99999999-left/index.ts': '' });
   const plugins = [
@@ -106,14 +112,6 @@ it('keeps a credential out of results, logs and files, however the code spills i
   expect(kept).not.toContain('a plain');
 });
 
-it('refuses a call without its credential', async () => {
-  const bare = await createBot(server, [{ resourceId: resource.id }]);
-  await expect(bare.call('version')).rejects.toMatchObject({
-    code: 'PERMISSION_DENIED',
-    message: expect.stringContaining('needs the credential "token"'),
-  });
-});
-
 it('takes a replaced file, and lets a call in flight finish on the old code', async () => {
   const before = unpacked();
   const slow = bot.call('slow');
@@ -136,6 +134,15 @@ it('lifts no limit when an upgrade drops its dimension', async () => {
   copyFileSync(join(home, 'v3.mst'), live);
   await resourceOf(server, agent, 'wiki', ({ dimensions }) => dimensions.includes('areas'));
   await expect(bot.call('version', { space: 'hr' })).rejects.toMatchObject({ code: 'TOOL_NOT_FOUND' });
+});
+
+it('refuses a call without a credential that an upgrade requires', async () => {
+  copyFileSync(join(home, 'v4.mst'), live);
+  await resourceOf(server, agent, 'wiki', ({ credentials }) => credentials.length === 2);
+  await expect(bot.call('version')).rejects.toMatchObject({
+    code: 'PERMISSION_DENIED',
+    message: expect.stringContaining('needs the credential "password"'),
+  });
 });
 
 it('stops when its file is deleted, and starts when it is back', async () => {

@@ -35,8 +35,10 @@ export async function install(
   const replaced = previous !== undefined && previous !== version ? ` in place of ${previous}` : '';
   print(`Installed ${name} ${version}${replaced}. A running agent offers it as "Plugin: ${name}".`);
   print(`Tools: ${listed(manifest.tools ?? [])}`);
-  for (const [credential, { description }] of Object.entries(manifest.credentials))
-    print(`Choose the credential "${credential}" in each binding. ${description}`.trim());
+  for (const [credential, { description, required }] of Object.entries(manifest.credentials))
+    print(
+      `A binding ${required ? 'must' : 'may'} choose the credential "${credential}". ${description}`.trim(),
+    );
 }
 
 export async function list(configFile: string, asJson = false): Promise<void> {

@@ -16,6 +16,7 @@ export function planPlugins(config: AgentConfig, machine: Machine): SourcePlan[]
     const { index, ...settings } = entry;
     // Even if it is missing or refused: a bot that could put a file there would have the owner's whole account.
     if (entry.path) machine.protection.keepReadOnly(entry.path);
+    if (entry.python?.startsWith('/')) machine.protection.keepReadOnly(entry.python);
     return {
       id,
       settings,

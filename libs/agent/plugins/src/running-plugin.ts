@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin, Machine } from '#agent/access';
 import { AGENT_DIR, ConfigError } from '#agent/config';
@@ -20,6 +21,10 @@ class MachineThatListsAll extends Machine {
   }
 }
 
+/** The owner may name a virtual environment, in place of its program. */
+const interpreterAt = (path: string | undefined): string | undefined =>
+  path?.startsWith('/') && existsSync(join(path, 'bin/python')) ? join(path, 'bin/python') : path;
+
 export type PluginOptions = Pick<RunnerOptions, 'machine' | 'events' | 'settings' | 'secrets' | 'python'>;
 
 /** One version of a plugin, from its unpacking until its last call has ended. */
@@ -38,8 +43,11 @@ export class RunningPlugin {
       ...options,
       file: join(folder, manifest.main),
       root: folder,
+      python: interpreterAt(options.python),
       onImport: (path) => {
-        if (!isWithin(path, folder)) machine.protection.keepReadOnly(path);
+        const { protection } = machine;
+        if (![folder, ...protection.readOnly].some((kept) => isWithin(path, kept)))
+          protection.keepReadOnly(path);
       },
       label: `Plugin ${manifest.name}`,
       machine: new MachineThatListsAll(machine.settings, machine.protection),

@@ -40,6 +40,18 @@ export const greet = tool({
 });
 `;
 
+const PYTHON = `from typing import Annotated
+
+from gatehouse import Context, Guard, tool
+
+
+@tool
+def greet(team: Annotated[str, Guard("teams")], context: Context) -> str:
+    """Greets a team."""
+    sender = "a member" if context.credentials.get("token") else "a guest"
+    return f"{context.settings['greeting']}, {team}, from {sender}."
+`;
+
 /** Writes a plugin that packs and runs as it is, and gives the names of its files. It replaces no file. */
 export function initPlugin(folder: string, options: { name?: string; python?: boolean }): string[] {
   const name = (options.name ?? basename(resolve(folder))).trim().toLowerCase();
@@ -47,11 +59,13 @@ export function initPlugin(folder: string, options: { name?: string; python?: bo
     throw new ConfigError(
       `"${name}" cannot name a plugin. Give --name up to 40 letters, digits, - and _, starting with a letter.`,
     );
-  const files: Record<string, string> = {
-    [MANIFEST_FILE]: manifestOf(name, 'index.ts'),
-    'index.ts': TYPESCRIPT,
-    'gatehouse.d.ts': readFileSync(join(programFolder(), 'sdk/gatehouse.d.ts'), 'utf8'),
-  };
+  const files: Record<string, string> = options.python
+    ? { [MANIFEST_FILE]: manifestOf(name, 'main.py'), 'main.py': PYTHON }
+    : {
+        [MANIFEST_FILE]: manifestOf(name, 'index.ts'),
+        'index.ts': TYPESCRIPT,
+        'gatehouse.d.ts': readFileSync(join(programFolder(), 'sdk/gatehouse.d.ts'), 'utf8'),
+      };
   const taken = Object.keys(files).find((file) => existsSync(join(folder, file)));
   if (taken) throw new ConfigError(`${join(folder, taken)} exists already. Choose an empty folder.`);
   mkdirSync(folder, { recursive: true });
