@@ -1,0 +1,21 @@
+import { copyFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { programFolder } from '#agent/config';
+import { print } from '../terminal.js';
+
+/** Declarations only, so that neither can take the place of the helper that the agent provides. */
+const FILES = { 'gatehouse.d.ts': 'gatehouse.d.ts', 'gatehouse.pyi': 'python/gatehouse/__init__.py' };
+
+export function addTypesCommand(program: Command): void {
+  program
+    .command('types <folder>')
+    .description('write the types of the tool helpers into a folder of functions, for your editor')
+    .action((folder: string) => {
+      mkdirSync(folder, { recursive: true });
+      for (const [name, source] of Object.entries(FILES)) {
+        copyFileSync(join(programFolder(), 'sdk', source), join(folder, name));
+        print(`Wrote ${join(folder, name)}`);
+      }
+    });
+}
