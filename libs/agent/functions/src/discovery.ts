@@ -10,7 +10,7 @@ const MARKS_OF_AN_ENVIRONMENT = ['pyvenv.cfg', 'conda-meta'];
 
 const COMMENT_LINE = /^[ \t]*(?:\/\/|\/?\*(?!.*\*\/)|#).*/gm;
 const IMPORTS_SDK =
-  /\b(?:from|require|import)[\s(]{0,20}['"]gatehouse['"]|^[ \t]*(?:from[ \t]+gatehouse[ \t]+import|import[ \t][\w., \t]*\bgatehouse)\b/m;
+  /\b(?:from|require|import)[\s(]{0,20}['"]gatehouse['"]|^[^\S\n]*(?:from\s+gatehouse\s+import|import\s[\w., \t]*\bgatehouse)\b/m;
 
 export const isCode = (path: string): boolean => CODE.test(path);
 
