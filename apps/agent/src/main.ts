@@ -4,6 +4,7 @@ import { ConfigError, hideKeys } from '#agent/config';
 import { addCareCommands, configOption } from './commands/care.js';
 import { addPluginCommands } from './commands/plugin.js';
 import { addSetupCommand } from './commands/setup.js';
+import { addTypesCommand } from './commands/types.js';
 import { EXIT } from './exit-codes.js';
 import { type Starter, STARTERS } from './run-record.js';
 import { start } from './start.js';
@@ -27,6 +28,7 @@ program
 addCareCommands(program);
 addSetupCommand(program);
 addPluginCommands(program);
+addTypesCommand(program);
 
 program.parseAsync().catch((error: unknown) => {
   printError(error instanceof Error ? error.message : String(error));
