@@ -30,6 +30,12 @@ function declarations(root: string): string {
   return `declare module 'gatehouse' {\n${parts.join('')}}\n`;
 }
 
+/** A stub may hold the overloads of `tool`, but not its implementation, which ends the file. */
+function pythonStub(root: string): string {
+  const source = readFileSync(join(root, 'libs/sdk/python/gatehouse/__init__.py'), 'utf8');
+  return source.slice(0, source.lastIndexOf('\n\ndef tool('));
+}
+
 /** Gives the source files that went in. */
 export async function buildSdk(root: string, output: string): Promise<string[]> {
   const { metafile } = await build({
@@ -54,6 +60,7 @@ export async function buildSdk(root: string, output: string): Promise<string[]> 
     logLevel: 'warning',
   });
   writeFileSync(join(output, 'gatehouse.d.ts'), declarations(root));
+  writeFileSync(join(output, 'gatehouse.pyi'), pythonStub(root));
   cpSync(join(root, 'libs/sdk/python'), join(output, 'python'), {
     recursive: true,
     filter: (path) => !/(?:__pycache__|\.toml|\.json|\.ts)$/.test(path),

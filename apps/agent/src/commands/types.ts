@@ -5,7 +5,7 @@ import { programFolder } from '#agent/config';
 import { print } from '../terminal.js';
 
 /** Declarations only, so that neither can take the place of the helper that the agent provides. */
-const FILES = { 'gatehouse.d.ts': 'gatehouse.d.ts', 'gatehouse.pyi': 'python/gatehouse/__init__.py' };
+const FILES = ['gatehouse.d.ts', 'gatehouse.pyi'];
 
 export function addTypesCommand(program: Command): void {
   program
@@ -13,8 +13,8 @@ export function addTypesCommand(program: Command): void {
     .description('write the types of the tool helpers into a folder of functions, for your editor')
     .action((folder: string) => {
       mkdirSync(folder, { recursive: true });
-      for (const [name, source] of Object.entries(FILES)) {
-        copyFileSync(join(programFolder(), 'sdk', source), join(folder, name));
+      for (const name of FILES) {
+        copyFileSync(join(programFolder(), 'sdk', name), join(folder, name));
         print(`Wrote ${join(folder, name)}`);
       }
     });
