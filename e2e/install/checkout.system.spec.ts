@@ -1,14 +1,14 @@
-import { appendFileSync, readdirSync, statSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { untilPostgresStops } from '../support/clusters.js';
 import { killPrograms } from '../support/programs.js';
-import { Machine } from './machine.js';
+import { CHECKOUT_BUILD, Machine } from './machine.js';
 import { doMainJob, SLOW_MS } from './main-job.js';
 
 afterEach(killPrograms);
 
-function freshClone(userName) {
-  const machine = new Machine(userName);
+function freshClone(userName, options?) {
+  const machine = new Machine(userName, options);
   const cwd = machine.cloneCheckout();
   const npm = (args, options?) => machine.run('npm', args, { ...options, cwd });
   const doMainJobWithNpmStart = () =>
@@ -22,7 +22,7 @@ function freshClone(userName) {
 
 describe("a fresh clone in root's private home", () => {
   let clone;
-  beforeAll(() => void (clone = freshClone('root')));
+  beforeAll(() => void (clone = freshClone('root', { builtIn: CHECKOUT_BUILD })));
   afterAll(() => clone.machine.remove());
 
   it(
@@ -60,6 +60,7 @@ describe("a fresh clone in root's private home", () => {
   );
 });
 
+// The one build that starts cold: it proves that the build tools run on a bare machine.
 describe("a fresh clone in an unprivileged user's home", () => {
   let clone;
   beforeAll(() => void (clone = freshClone('nobody')));
@@ -68,7 +69,12 @@ describe("a fresh clone in an unprivileged user's home", () => {
   it(
     'passes npm test',
     async () => {
-      const tests = clone.npm(['test']);
+      const report = join(clone.machine.home, 'report.json');
+      const tests = clone.npm(['test', '--', '--json', `--outputFile=${report}`]);
+      await tests.exit;
+      // CI counts this run's results, and so need not run the suite a second time.
+      if (process.env.NPM_TEST_REPORT && existsSync(report))
+        copyFileSync(report, process.env.NPM_TEST_REPORT);
       await tests.succeeds();
       expect(tests.stderr).toMatch(/^Tests: +(\d+) passed, \1 total$/m);
     },

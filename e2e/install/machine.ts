@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
+import { PROJECT_ROOT } from '#testing/harness';
 import { Program } from '../support/programs.js';
 import { giveTo, userNamed } from '../support/users.js';
 
@@ -28,16 +29,25 @@ function registrySettings() {
   };
 }
 
+function copyIfPresent(from, to) {
+  if (existsSync(from)) cpSync(from, to, { recursive: true });
+}
+
+/** What the build that precedes the tests has cached. */
+export const CHECKOUT_BUILD = join(PROJECT_ROOT, '.nx');
+
 /**
  * A user's new account on a bare machine: a private home, and a PATH with only the machine's Node, npm, sh,
  * coreutils and the `extras`. Debian's PostgreSQL would be found off the PATH, so the npm build is asked for by name.
  */
 export class Machine {
   readonly home = mkdtempSync(join(tmpdir(), 'gatehouse home-'));
+  readonly nxFolder = join(this.home, 'nx');
   readonly user;
   readonly env;
 
-  constructor(userName, extras = []) {
+  /** With `builtIn`, an Nx folder, a build replays what that has cached for the same sources. Without, it starts cold. */
+  constructor(userName, { extras = [], builtIn = undefined } = {}) {
     this.user = userNamed(userName);
     const bin = join(this.home, 'bin');
     mkdirSync(bin);
@@ -45,8 +55,18 @@ export class Machine {
     for (const program of [...coreutils, ...['node', 'npm', 'sh', ...extras].map(machineProgram)]) {
       symlinkSync(program, join(bin, basename(program)));
     }
-    giveTo(this.user, this.home);
     this.env = { ...registrySettings(), HOME: this.home, PATH: bin, GATEHOUSE_POSTGRES_BIN: 'bundled' };
+    // npm checks each package against its hash, so one from this copy is as good as a download.
+    copyIfPresent(
+      join(output('npm', ['config', 'get', 'cache']), '_cacache'),
+      join(this.home, '.npm/_cacache'),
+    );
+    if (builtIn) {
+      copyIfPresent(builtIn, this.nxFolder);
+      this.env.NX_CACHE_DIRECTORY = join(this.nxFolder, 'cache');
+      this.env.NX_WORKSPACE_DATA_DIRECTORY = join(this.nxFolder, 'workspace-data');
+    }
+    giveTo(this.user, this.home);
   }
 
   run(command, args, { cwd = this.home, env = {} } = {}) {

@@ -2,14 +2,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { killPrograms } from '../support/programs.js';
-import { Machine } from './machine.js';
+import { CHECKOUT_BUILD, Machine } from './machine.js';
 import { doMainJob, SLOW_MS } from './main-job.js';
 
 let packer;
 let packed;
 
 beforeAll(async () => {
-  packer = new Machine('root');
+  packer = new Machine('root', { builtIn: CHECKOUT_BUILD });
   const cwd = packer.cloneCheckout();
   const [{ filename, files }] = JSON.parse(await packer.run('npm', ['pack', '--json'], { cwd }).succeeds());
   packed = { tarball: join(cwd, filename), files: files.map(({ path }) => path) };
@@ -27,7 +27,7 @@ it('packs the product, and no sources, tests or benchmarks', () => {
   ).toEqual([]);
 });
 
-// An install from git builds the whole product, so each user takes one of the two ways.
+// An install from git installs every build tool, so each user takes one of the two ways.
 describe.each([
   { userName: 'root', intoProject: ['tarball'], globally: ['tarball', 'git'] },
   { userName: 'nobody', intoProject: ['tarball', 'git'], globally: ['tarball'] },
@@ -37,7 +37,7 @@ describe.each([
 
   beforeAll(() => {
     // git's own scripts use sed.
-    machine = new Machine(userName, ['git', 'sed']);
+    machine = new Machine(userName, { extras: ['git', 'sed'], builtIn: packer.nxFolder });
     sources.tarball = machine.receive(packed.tarball);
     sources.git = `git+${pathToFileURL(machine.cloneCheckout())}`;
   });
