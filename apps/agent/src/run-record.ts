@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '#agent/access';
-import { AGENT_DIR } from '#agent/config';
+import { AGENT_DIR, programFolder } from '#agent/config';
 import { nameOf } from '#agent/sources';
 import type { OfferedResource } from '#common/protocol';
 import { isSameFile } from './agent-files.js';
@@ -43,6 +43,8 @@ export interface RunRecord extends AgentProcess, AgentState {
   logFile: string;
   version: string;
   startedAt: string;
+  /** An upgrade leaves it in place. */
+  programFolder: string;
 }
 
 export function stateOfSource(offer: OfferedResource): SourceState {
@@ -78,7 +80,15 @@ export class Recorder {
   constructor(facts: Pick<RunRecord, 'configFile' | 'logFile' | 'version' | 'startedBy'>) {
     const { pid } = process;
     const startedAt = new Date().toISOString();
-    this.record = { pid, birth: birthOf(pid), ...facts, startedAt, link: 'connecting', sources: [] };
+    this.record = {
+      pid,
+      birth: birthOf(pid),
+      ...facts,
+      startedAt,
+      programFolder: programFolder(),
+      link: 'connecting',
+      sources: [],
+    };
     for (const left of storedRecords()) if (!isAlive(left)) attempt(() => rmSync(fileOf(left.pid)));
     process.on('exit', () => attempt(() => rmSync(fileOf(pid))));
   }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname } from 'node:path';
-import { ConfigError, ownProgram } from '#agent/config';
+import { ConfigError, lastingProgram } from '#agent/config';
 import { buildEnvironment, findProgram, pathEntries } from '#agent/processes';
 import { isSameFile, logFileOf } from '../agent-files.js';
 import { STOP_LIMIT_MS } from '../start.js';
@@ -20,7 +20,7 @@ export function launchOf(configFile: string, { manager }: Pick<Service, 'manager
   const argv = [
     '/usr/bin/env',
     'node',
-    ownProgram(),
+    lastingProgram(),
     'start',
     '--started-by',
     manager,
