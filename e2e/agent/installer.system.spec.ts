@@ -1,8 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import {
   cleanUp,
-  defer,
   PROJECT_ROOT,
   scratchFolder,
   startServer,
@@ -12,14 +12,29 @@ import {
 } from '#testing/harness';
 import { killPrograms, Program } from '../support/programs.js';
 import { createCertificates } from './certificates.js';
+import { createMachine, withoutKey } from './installer-support.js';
 import { closeNetwork, portOf, startRelay } from './network.js';
-import { isRunning, MACHINE_PATH } from './support.js';
+import { isRunning } from './support.js';
 
 const SCRIPT = join(PROJECT_ROOT, 'dist/agent/install.sh');
 
+const VERSION = JSON.parse(fs.readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8')).version;
+const EARLIER = '0.0.9';
+
+/** A data folder on which an earlier release has run. Its agent is this one under another number. */
+function dataFolderWithEarlierRelease() {
+  const [dataDir, stage] = [scratchFolder(), scratchFolder()];
+  execFileSync('tar', ['-xzf', join(PROJECT_ROOT, 'dist/agent/gatehouse-agent.tgz'), '-C', stage]);
+  for (const file of fs.globSync(join(stage, '**/*.mjs')))
+    fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replaceAll(`"${VERSION}"`, `"${EARLIER}"`));
+  fs.mkdirSync(join(dataDir, 'agent-packages'));
+  execFileSync('tar', ['-czf', join(dataDir, `agent-packages/${EARLIER}.tgz`), '-C', stage, 'package']);
+  return dataDir;
+}
+
 let server: TestServer;
 beforeAll(async () => {
-  server = await startServer();
+  server = await startServer({ dataDir: dataFolderWithEarlierRelease() });
 });
 afterAll(async () => {
   await killPrograms();
@@ -30,27 +45,12 @@ afterAll(async () => {
 let count = 0;
 const createAgent = (on = server) => on.admin.call('createAgent', { body: { name: `machine-${++count}` } });
 
-/** A user's account, with a space in its path and only the machine's own Node. */
-function createMachine() {
-  const home = join(scratchFolder(), 'my home');
-  fs.mkdirSync(home);
-  const path = (name: string) => join(home, '.gatehouse', name);
-  const read = (name: string) => fs.readFileSync(path(name), 'utf8');
-  const pid = () => Number(read('agent.pid'));
-  defer(() => fs.existsSync(path('agent.pid')) && isRunning(pid()) && process.kill(pid(), 'SIGKILL'));
-  const shell = (line: string, env = {}) =>
-    new Program('sh', ['-c', line], { cwd: home, env: { HOME: home, PATH: MACHINE_PATH, ...env } });
-  return { home, path, read, pid, shell };
-}
-
-const withoutKey = ({ installCommand, key }) => installCommand.replace(`"${key}"`, '');
-
 test('is clean under shellcheck', async () => {
   expect(await new Program('shellcheck', ['--shell=sh', SCRIPT]).succeeds()).toBe('');
 });
 
 test('the install command installs, upgrades and takes a new key', async () => {
-  const { path, read, pid, shell } = createMachine();
+  const { path, read, pid, shell, releases } = createMachine();
   const agent = await createAgent();
   const output = await shell(agent.installCommand).succeeds();
   expect(output).toMatch(/export PATH=[^]*Tools: system_info[^]*The agent is connected/);
@@ -62,10 +62,11 @@ test('the install command installs, upgrades and takes a new key', async () => {
   const first = pid();
   const edited = `${read('agent.yaml')}builtins:   { shell_exec: no }  # mine\n`;
   fs.writeFileSync(path('agent.yaml'), edited);
-  fs.appendFileSync(path('lib/gatehouse-agent.mjs'), '// the old version');
+  const [old] = releases();
   expect(await shell(withoutKey(agent)).succeeds()).not.toContain('run_shell');
   expect([isRunning(first), isRunning(pid())]).toEqual([false, true]);
-  expect(read('lib/gatehouse-agent.mjs').endsWith('// the old version')).toBe(false);
+  expect(releases()).toHaveLength(1);
+  expect(releases()).not.toContain(old);
   expect(read('agent.yaml')).toBe(edited);
 
   const renewed = await server.admin.call('regenerateAgentKey', { params: { id: agent.id } });
@@ -74,20 +75,83 @@ test('the install command installs, upgrades and takes a new key', async () => {
   expect(read('agent.yaml.bak')).toBe(edited);
   await untilAgentIs(server.admin, agent.id, 'online');
 
-  await shell(/To stop it: (.*)/.exec(output)![1]).succeeds();
+  await shell(`PATH=~/.gatehouse/bin:$PATH; ${/To stop it: (.*)/.exec(output)![1]}`).succeeds();
   await until('it has stopped', () => !isRunning(pid()));
 });
 
 test('--no-start with the key from the environment, then the start command', async () => {
-  const { path, shell } = createMachine();
+  const { path, shell, releases } = createMachine();
   const agent = await createAgent();
   await shell(`${withoutKey(agent)} --no-start`, { GATEHOUSE_AGENT_KEY: agent.key }).succeeds();
   expect(fs.existsSync(path('agent.pid'))).toBe(false);
   const byHand = shell(agent.startCommand);
   await byHand.prints(/Connected/);
 
+  const [inUse] = releases();
+  await shell(`${withoutKey(agent)} --no-start`).succeeds();
+  await shell(`${withoutKey(agent)} --no-start`).succeeds();
+  expect(releases()).toHaveLength(2);
+  expect(releases()).toContain(inUse);
+  expect(byHand.ended).toBe(false);
+
   await shell(withoutKey(agent)).succeeds();
-  await byHand.prints(/Replaced by a newer agent/);
+  expect(await byHand.exit).toBe(0);
+  expect(releases()).toHaveLength(1);
+});
+
+test.each(['dash', 'bash', 'busybox sh'])(
+  'under %s, takes a name and a version that the server holds',
+  async (sh) => {
+    const { shell } = createMachine();
+    const agent = await createAgent();
+    const line = agent.installCommand.replace('| sh ', `| ${sh} `);
+    await shell(`${line} --name "Zoë's \\$box #2" --version=v${EARLIER} --no-start`).succeeds();
+    expect(await shell('~/.gatehouse/bin/gatehouse-agent --version').succeeds()).toBe(`${EARLIER}\n`);
+    expect(await shell('cat ~/.gatehouse/agent.yaml').succeeds()).toContain(`name: "Zoë's $box #2"`);
+
+    const refused = shell(`${line} --version 9.9.9`);
+    expect(await refused.exit).toBe(1);
+    expect(refused.stderr).toContain(`does not hold that version. It holds ${VERSION}, ${EARLIER}.`);
+  },
+);
+
+test('upgrades from the single file of version 0.1, and stops its agent', async () => {
+  const { path, shell, releases } = createMachine();
+  const agent = await createAgent();
+  for (const folder of ['lib', 'bin']) fs.mkdirSync(path(folder), { recursive: true });
+  for (const name of ['LICENSE', 'THIRD-PARTY-LICENSES', 'package.json'])
+    fs.writeFileSync(path(`lib/${name}`), '{}');
+  fs.writeFileSync(path('lib/gatehouse-agent.mjs'), 'setInterval(() => {}, 1000);');
+  fs.symlinkSync('../lib/gatehouse-agent.mjs', path('bin/gatehouse-agent'));
+  fs.writeFileSync(path('agent.yaml'), `platform_url: ${server.url}\nagent_key: ${agent.key}\n`);
+  const old = new Program('node', [path('lib/gatehouse-agent.mjs'), 'start']);
+  fs.writeFileSync(path('agent.pid'), `${old.child.pid}\n`);
+
+  await shell(`${withoutKey(agent)} --no-start`).succeeds();
+  expect(releases()).toContain('gatehouse-agent.mjs');
+  await shell(withoutKey(agent)).succeeds();
+  expect(await old.exit).toBe('SIGTERM');
+  expect(releases()).toEqual([expect.stringContaining(`${VERSION}-`)]);
+});
+
+test('installs and updates by hand with npm, as the manual says', async () => {
+  const { home, pid, shell } = createMachine();
+  const agent = await createAgent();
+  const manual = fs.readFileSync(join(PROJECT_ROOT, 'docs/install.md'), 'utf8');
+  const [install, update] = [...manual.matchAll(/```sh\n(curl -fsSLO [^`]+)```/g)].map(([, lines]) =>
+    lines.replaceAll('https://gatehouse.example.com', server.url).replace('ak_...', agent.key),
+  );
+  const env = { npm_config_prefix: join(home, '.local'), npm_config_offline: 'true' };
+  const run = (lines) => shell(`set -e; PATH=~/.local/bin:$PATH\n${lines}`, env).succeeds();
+  const versionOnServer = async () =>
+    (await server.admin.call('getAgent', { params: { id: agent.id } })).host?.version;
+
+  await run(install.replace('.tgz', `.tgz?version=${EARLIER}`));
+  await until('the earlier one is connected', async () => (await versionOnServer()) === EARLIER);
+  const first = pid();
+  await run(update);
+  await until('the new one is connected', async () => (await versionOnServer()) === VERSION);
+  expect([isRunning(first), isRunning(pid())]).toEqual([false, true]);
 });
 
 test('asks for the key on the terminal, and does not show it', async () => {
@@ -147,6 +211,8 @@ describe('fails with the cause', () => {
     ['--key=KEY --url URL', /--key is not an option/],
     ['--url URL', /no key was given/],
     ['KEY --url', /--url needs a value/],
+    ['KEY --name --url URL', /--name needs a value/],
+    ['KEY --url URL --fingerprint AB:CD', /--fingerprint must be sha256/],
     ['KEY', /--url must give the server's address/],
     ['KEY --url URL/elsewhere', /the download of .* failed/],
   ])('%s', async (args, message) => {

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { backupOf, ConfigError, DEFAULT_CONFIG_FILE, saveConfig } from '#agent/config';
 import { restartAgent } from './background.js';
 import { EXIT } from './exit-codes.js';
+import { removeUnusedReleases } from './releases.js';
 import { print, printError } from './terminal.js';
 
 export interface SetupOptions {
@@ -45,5 +46,7 @@ export async function setup({
       'Warning: the URL is plain http, so agent.yaml has "allow_plain_http: true". ' +
         'Anyone on the network path can read the key and send commands. Use https where you can.',
     );
-  return start ? restartAgent(file) : EXIT.ok;
+  const exitCode = start ? await restartAgent(file) : EXIT.ok;
+  removeUnusedReleases();
+  return exitCode;
 }

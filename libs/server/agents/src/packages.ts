@@ -26,9 +26,9 @@ export class AgentPackages implements OnModuleInit {
   }
 
   async onModuleInit(): Promise<void> {
-    const bytes = await readFile(CURRENT_PACKAGE);
-    this.list(this.current, bytes);
     try {
+      const bytes = await readFile(CURRENT_PACKAGE);
+      this.list(this.current, bytes);
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       const stored = (await readdir(this.folder)).flatMap((name) => PACKAGE_NAME.exec(name)?.[1] ?? []);
       stored.sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
