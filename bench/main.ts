@@ -6,6 +6,7 @@ import { callsSuite } from './suites/calls.js';
 import { consoleSuite } from './suites/console.js';
 import { logSuite } from './suites/log.js';
 import { scaleSuite } from './suites/scale.js';
+import { sourcesSuite } from './suites/sources.js';
 import { startSuite } from './suites/start.js';
 import { toolsSuite } from './suites/tools.js';
 import { isIsolated, requireNamespaces, runIsolated } from './system/isolation.js';
@@ -17,6 +18,7 @@ const SUITES: Record<SuiteName, (options: Options) => Promise<Findings>> = {
   scale: scaleSuite,
   log: logSuite,
   tools: toolsSuite,
+  sources: sourcesSuite,
   start: startSuite,
   console: consoleSuite,
 };

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { TARGETS, type TargetName } from './targets/target.js';
 
-export const SUITE_NAMES = ['calls', 'scale', 'log', 'tools', 'start', 'console'] as const;
+export const SUITE_NAMES = ['calls', 'scale', 'log', 'tools', 'sources', 'start', 'console'] as const;
 export type SuiteName = (typeof SUITE_NAMES)[number];
 
 export interface Options {

@@ -1,45 +1,8 @@
-// The stdio MCP server behind each peer and the floor. It uses no SDK, so that it takes little from their share
-// of the cores.
-import { readFileSync } from 'node:fs';
+// The stdio MCP server behind Gatehouse, each peer and the floor.
 import { createInterface } from 'node:readline';
-
-interface Request {
-  id?: number | string;
-  method: string;
-  params?: { protocolVersion?: string; name?: string; arguments?: { echo?: string; path?: string } };
-}
-
-function tool(name: string, argument: string): object {
-  const inputSchema = {
-    type: 'object',
-    properties: { [argument]: { type: 'string' } },
-    required: [argument],
-  };
-  return { name, inputSchema };
-}
-
-function answer({ method, params = {} }: Request): object {
-  switch (method) {
-    case 'tools/call': {
-      const { echo, path = '' } = params.arguments ?? {};
-      const text = params.name === 'read_file' ? readFileSync(path, 'utf8') : echo;
-      return { result: { content: [{ type: 'text', text }] } };
-    }
-    case 'initialize': {
-      const serverInfo = { name: 'echo', version: '1.0.0' };
-      return { result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } };
-    }
-    case 'tools/list':
-      return { result: { tools: [tool('echo', 'echo'), tool('read_file', 'path')] } };
-    case 'ping':
-      return { result: {} };
-    default:
-      return { error: { code: -32601, message: 'Method not found' } };
-  }
-}
+import { answerTo } from './echo-answers.js';
 
 createInterface({ input: process.stdin }).on('line', (line) => {
-  const request = JSON.parse(line) as Request;
-  if (request.id === undefined) return;
-  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id: request.id, ...answer(request) })}\n`);
+  const answer = answerTo(line);
+  if (answer) process.stdout.write(`${answer}\n`);
 });

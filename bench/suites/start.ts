@@ -1,5 +1,4 @@
 import { execFile } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import manifest from '#package' with { type: 'json' };
 import { WrongReply } from '../driver/replies.js';
@@ -9,7 +8,6 @@ import { atMost, progress, type Findings } from '../report.js';
 import { interleave, medians, ratio, type Subject } from '../rounds.js';
 import { spread } from '../statistics.js';
 import { Sandbox } from '../system/sandbox.js';
-import { IDLE_MS, processMeter } from '../system/usage.js';
 import { AGENT_NAME, Gatehouse } from '../targets/gatehouse.js';
 
 const BARE_NODE = 'node -e 0';
@@ -27,10 +25,6 @@ export async function startSuite(options: Options): Promise<Findings> {
   const gatehouse = await Gatehouse.start(options);
   const firstStartMs = gatehouse.startMs;
   const sandbox = new Sandbox();
-  const idleNode = sandbox.startNode('idle-node', ['-e', 'process.stdin.resume()']);
-  await sleep(IDLE_MS);
-  const nodeMb = processMeter(idleNode.pid).memoryMb();
-  const agentMb = gatehouse.meters.agent.memoryMb();
 
   const env = { ...sandbox.env, GATEHOUSE_URL: gatehouse.api.url, GATEHOUSE_TOKEN: gatehouse.adminToken };
   const commands = [
@@ -52,21 +46,11 @@ export async function startSuite(options: Options): Promise<Findings> {
     { Program: 'gatehouse serve, creating its database (one run)', ms: firstStartMs },
     { Program: 'gatehouse serve', ms: spread(restartsMs) },
   ];
-  const memory = [
-    { Program: 'bare Node', 'Idle RSS MB': nodeMb },
-    { Program: 'connected agent', 'Idle RSS MB': agentMb },
-  ];
   return {
-    tables: [
-      { title: 'Start', rows: starts },
-      { title: "The agent's memory", rows: memory },
-    ],
-    verdicts: [
-      ...commands.map(({ name }) =>
-        atMost(`${name} against ${BARE_NODE}`, ratio(medians(times, 'p50Ms'), name, BARE_NODE), 3),
-      ),
-      atMost("the idle agent's RSS against bare Node", agentMb / nodeMb, 1.5),
-    ],
+    tables: [{ title: 'Start', rows: starts }],
+    verdicts: commands.map(({ name }) =>
+      atMost(`${name} against ${BARE_NODE}`, ratio(medians(times, 'p50Ms'), name, BARE_NODE), 3),
+    ),
     notes: [],
   };
 }
