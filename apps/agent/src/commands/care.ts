@@ -43,6 +43,22 @@ export function addCareCommands(program: Command): void {
     .option('--json', 'print a JSON object for each line')
     .action(lazily(async () => (await import('./logs.js')).logs));
 
+  add('doctor', 'check the settings, the way to the server, the key and each source')
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('./doctor.js')).doctor));
+
+  add('import', 'preview the MCP servers of other programs on this machine, and add them with --apply')
+    .option(
+      '--from <clients...>',
+      'claude-desktop, claude-code, cursor, vscode, codex, gemini or hermes (default: all)',
+    )
+    .option('--only <names...>', 'just these servers')
+    .option('--as <name>', 'another name for the one server')
+    .option('--project <folder>', "where to look for a project's own servers (default: here)")
+    .option('--apply', 'write to the settings')
+    .option('--json', 'print JSON')
+    .action(lazily(async () => (await import('./import.js')).importServers));
+
   const service = program.command('service').description('run the agent under systemd or launchd');
   add('install', 'install the service and start it, in place of an agent that is running', service)
     .option(

@@ -85,6 +85,13 @@ export function saveConfig(name: string, change: ConfigChange): SavedConfig {
   return { outcome: before === undefined ? 'created' : 'changed', plainHttp, unpinned };
 }
 
+/** Puts an edited text in the file's place, and keeps a backup. Writes nothing that would not load. */
+export function rewriteConfig(name: string, before: string, after: string): void {
+  parseConfig(name, after);
+  writePrivately(backupOf(name), before);
+  writePrivately(realpathSync(name), after);
+}
+
 function checked(
   schema: z.ZodType<string | undefined>,
   what: string,

@@ -6,5 +6,6 @@ export * from './paths.js';
 export * from './proxy.js';
 export { emptyAs, text, toggle } from './schema.js';
 export * from './section.js';
+export { isExposed } from './server-url.js';
 export * from './settings-file.js';
 export * from './variables.js';

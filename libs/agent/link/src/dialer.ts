@@ -14,6 +14,7 @@ export interface DialOptions {
   fingerprint?: string;
   proxy?: URL;
   handshakeTimeoutMs: number;
+  subprotocol?: string;
 }
 
 export async function createDialer(options: DialOptions): Promise<() => WebSocket> {
@@ -21,7 +22,7 @@ export async function createDialer(options: DialOptions): Promise<() => WebSocke
   const instance = createInstance();
   const agent = options.proxy && (await tunnel(options.proxy, options));
   return () =>
-    new WebSocket(options.url + LINK_PATH, SUBPROTOCOL, {
+    new WebSocket(options.url + LINK_PATH, options.subprotocol ?? SUBPROTOCOL, {
       headers: { authorization: `Bearer ${options.key}`, [INSTANCE_HEADER]: instance() },
       agent,
       ca: options.ca,

@@ -1,6 +1,10 @@
 /** The WebSocket subprotocol. Its number moves only when an older peer could no longer follow. */
 export const SUBPROTOCOL = 'gatehouse.v1';
 
+/** Offered in its place to have a key checked and no link opened. A good key gets a 200 with `CHECK_HEADER`. */
+export const CHECK_SUBPROTOCOL = `${SUBPROTOCOL}.check`;
+export const CHECK_HEADER = 'gatehouse-check';
+
 /** Below the server's public URL. */
 export const LINK_PATH = '/api/agent/link';
 

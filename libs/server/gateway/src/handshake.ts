@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { ErrorCode } from '#common/contracts';
-import { type CloseReason, INSTANCE_HEADER, LINK_PATH, REFUSAL_HEADER, SUBPROTOCOL } from '#common/protocol';
+import {
+  CHECK_HEADER,
+  CHECK_SUBPROTOCOL,
+  type CloseReason,
+  INSTANCE_HEADER,
+  LINK_PATH,
+  REFUSAL_HEADER,
+  SUBPROTOCOL,
+} from '#common/protocol';
 import { Agents } from '#server/agents';
 import { Refusals } from '#server/audit';
 import { ApiError, bearerKey, type Caller, hashKey, Log, newId } from '#server/core';
@@ -58,6 +66,10 @@ export class Handshake {
       return;
     }
     const { id, name, workspaceId, keyHash, enabled } = found.holder;
+    if (enabled && request.headers['sec-websocket-protocol'] === CHECK_SUBPROTOCOL) {
+      answer(false, 200, '{}', { 'Content-Type': 'application/json', [CHECK_HEADER]: 'ok' });
+      return;
+    }
     const caller: Caller = { workspaceId, actor: { type: 'agent', id, name }, address: stranger.address };
     const visitor = { agent: { id, name, workspaceId, keyHash }, caller, process: processOf(request) };
     const refusal = enabled ? this.objection(request, visitor) : 'disabled';
