@@ -47,6 +47,8 @@ const pages = (): any => ({
   '/redirect': [302, { location: `${other.url}/redirected` }],
   '/to-unlisted': [302, { location: unlisted.url }],
   '/to-file': [302, { location: `file://${agent.home}/diary` }],
+  '/article': `<p>Some <b>bold</b> words<table><tr><th>Name<th>Age<tr><td><a href="/ada">Ada</a><td>36</table>
+    <ol><li>First</ol><pre>if a:\n  b</pre><p aria-hidden="true">unseen</p><div onclick="this.textContent = 'Pressed'">Press</div>`,
   '/login': [200, { 'set-cookie': 'who=me', 'content-type': 'text/html' }],
   '/missing': [404, { 'content-type': 'text/html' }],
   '/download': [200, { 'content-disposition': 'attachment; filename=saved.txt' }],
@@ -138,6 +140,25 @@ it('fills in and sends a form, and keeps the password out of results and the log
   );
   expect(JSON.stringify(records)).toContain('Zoë');
   expect(JSON.stringify(records)).not.toContain('horse');
+});
+
+it('keeps the shape of sentences, tables, lists and code', async () => {
+  expect(
+    (await open('/article'))
+      .replace(/\[\d+\]/, '[n]')
+      .split('\n')
+      .slice(3),
+  ).toEqual([
+    'Some bold words',
+    '# table',
+    '| Name | Age',
+    `| [n] link "Ada" ${site.url}/ada | 36`,
+    '1. First',
+    'if a:',
+    '  b',
+    'Press',
+  ]);
+  expect(await use('click', { selector: 'text/Press' })).toContain('Pressed');
 });
 
 it('reads a long page in parts, and takes pictures of a bounded size', async () => {

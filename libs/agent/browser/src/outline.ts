@@ -4,23 +4,16 @@ import type { SerializedAXNode } from 'puppeteer-core/internal/cdp/Accessibility
 export type PageNode = SerializedAXNode & { loaderId?: string; backendNodeId?: number };
 
 const MAX_ADDRESS_LENGTH = 300;
-const TEXT = new Set(['StaticText', 'text']);
-const FRAMING = new Set(['RootWebArea', 'LineBreak', 'InlineTextBox', 'none', 'MenuListPopup']);
-const INERT = new Set([
-  ...[
-    'heading',
-    'image',
-    'img',
-    'Iframe',
-    'alert',
-    'status',
-    'dialog',
-    'alertdialog',
-    'separator',
-    'progressbar',
-  ],
-  ...['banner', 'complementary', 'contentinfo', 'form', 'main', 'navigation', 'region', 'search'],
-]);
+const roles = (list: string): Set<string> => new Set(list.split(' '));
+const CONTROLS = roles(
+  'link button checkbox radio switch tab textbox searchbox spinbutton slider combobox listbox option treeitem ' +
+    'menuitem menuitemcheckbox menuitemradio DisclosureTriangle Date DateTime InputTime ColorWell',
+);
+/** Their parts are the browser's own, or are told by their value. */
+const FIELDS = roles('textbox searchbox spinbutton Date DateTime InputTime ColorWell');
+const SIGNPOSTS = roles('heading image Iframe alert dialog alertdialog main navigation form table');
+const INLINE = roles('strong emphasis code mark time subscript superscript insertion deletion Abbr');
+const CELLS = roles('cell gridcell columnheader rowheader');
 const STATES = [
   'disabled',
   'checked',
@@ -33,6 +26,8 @@ const STATES = [
 ] as const;
 
 const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+
+const hasTable = ({ role, children = [] }: PageNode): boolean => role === 'table' || children.some(hasTable);
 
 function detailsOf(node: PageNode): string[] {
   const { name, description, value, url } = node;
@@ -56,27 +51,30 @@ export class Outline {
     const before = this.refs;
     this.byRef = new Map();
     this.refs = new Map();
-    const lines: string[] = [];
 
-    const visit = (node: PageNode, said: string): void => {
+    // A line break stands for the edge of a block, and a run of them for one.
+    const render = (node: PageNode, said = ''): string => {
       const { role, name = '', children = [] } = node;
-      if (TEXT.has(role)) {
-        const text = oneLine(name);
+      if (role === 'StaticText' || role === 'ListMarker') {
         // A page's own words must not pass for a control.
-        if (!said.includes(text)) lines.push(/^[[\\]/.test(text) ? `\\${text}` : text);
-        return;
+        return said && said.includes(oneLine(name)) ? '' : name.replace(/\[(?=\d+\])/g, '\\[');
       }
-      const isShown = !FRAMING.has(role);
-      if (isShown) {
-        const mark = INERT.has(role) ? '#' : `[${this.refOf(node, before)}]`;
-        lines.push([mark, role, ...detailsOf(node)].join(' '));
+      const inside = (told = said): string => children.map((child) => render(child, told)).join('');
+      if (CONTROLS.has(role) || (role === 'generic' && node.value !== undefined)) {
+        const line = [`[${this.refOf(node, before)}]`, role, ...detailsOf(node)].join(' ');
+        return `\n${line}\n${FIELDS.has(role) ? '' : inside(oneLine([name, node.value].join(' ')))}\n`;
       }
-      const isLabelledByContent = isShown && !INERT.has(role);
-      for (const child of children)
-        visit(child, isLabelledByContent ? oneLine(`${name} ${node.value ?? ''}`) : '');
+      if (SIGNPOSTS.has(role) && !said && (name || role !== 'image'))
+        return `\n${['#', role, ...detailsOf(node)].join(' ')}\n${inside(role === 'heading' ? oneLine(name) : '')}\n`;
+      // A table within a cell is part of a layout, and keeps its lines.
+      if (CELLS.has(role) && !hasTable(node)) return `| ${oneLine(inside())} `;
+      return INLINE.has(role) ? inside() : `\n${inside()}\n`;
     };
-    if (root) visit(root, '');
-    return lines.join('\n');
+    const lines = root ? render(root).split('\n') : [];
+    return lines
+      .map((line) => line.trimEnd())
+      .filter(Boolean)
+      .join('\n');
   }
 
   nodeOf(ref: number): PageNode | undefined {

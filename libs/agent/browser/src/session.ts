@@ -168,7 +168,9 @@ export class Session {
 
   private async describe(page: Page): Promise<string> {
     if (Number(await page.evaluate('document.querySelectorAll("*").length')) <= MAX_ELEMENTS)
-      return this.outline.describe(await page.accessibility.snapshot({ includeIframes: true }));
+      return this.outline.describe(
+        await page.accessibility.snapshot({ includeIframes: true, interestingOnly: false }),
+      );
     const text = String(
       await page.evaluate(`document.documentElement.innerText.slice(0, ${MAX_PLAIN_TEXT})`),
     );

@@ -35,7 +35,7 @@ const ELEMENT: Record<string, Parameter> = {
     type: 'string',
     minLength: 1,
     maxLength: 1000,
-    description: 'In place of "ref": a CSS selector.',
+    description: 'In place of "ref": a CSS selector, or "text/Some words" for what shows those words.',
   },
 };
 
