@@ -202,8 +202,10 @@ it('reaches no local file or program, and saves nothing', async () => {
   expect(await open('/to-file')).toContain('ERR_UNSAFE_REDIRECT');
   expect(await open('/download')).toContain('files are not downloaded');
   await open('/local');
+  // First, since Chromium takes a moment to hand a link over.
+  await use('click', { selector: '#mail' });
   expect(await use('click', { selector: 'input' })).toContain('Files cannot be chosen');
-  for (const selector of ['#file', '#save', '#mail'])
+  for (const selector of ['#file', '#save'])
     expect(await use('click', { selector })).toMatch(/^URL: .*\/local$/m);
   expect(await use('read')).not.toContain('private text');
   expect(readdirSync(agent.temporary, { recursive: true }).join()).not.toMatch(/saved|crdownload/);

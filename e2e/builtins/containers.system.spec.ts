@@ -41,8 +41,8 @@ const run = async (command, more = {}, caller = bot) =>
     .map((block) => block.text)
     .join('\n');
 
-const agentWith = (settings = {}) =>
-  startAgent(server, {
+const agentWith = (settings = {}, on = server) =>
+  startAgent(on, {
     config: { builtins: { sandbox: true }, containers: { engine: 'podman', pull: false, ...settings } },
     env: { PATH: `${join(engine, 'bin')}:${process.env.PATH}`, HTTPS_PROXY: 'http://me:word@proxy.invalid' },
   });
@@ -197,6 +197,13 @@ it('removes the container when the call is cancelled', async () => {
   const cancel = new AbortController();
   await startEndless(agent, await botWith({}), cancel.signal);
   cancel.abort();
+  await until('the container is gone', () => containers() === '');
+});
+
+it('removes the container when the call times out', async () => {
+  const hasty = await startServer({ env: { GATEHOUSE_CALL_TIMEOUT_MS: '3000' } });
+  const caller = await createBot(hasty, [{ resourceId: (await agentWith({}, hasty)).resource.id }]);
+  await expect(run('sleep 600', {}, caller)).rejects.toMatchObject({ code: 'TIMEOUT' });
   await until('the container is gone', () => containers() === '');
 });
 

@@ -62,7 +62,10 @@ export class Sessions {
   }
 
   leave(caller: Caller): Promise<void> {
-    return this.inTurn(caller, (seat) => Promise.resolve(this.endSession(seat)));
+    return this.inTurn(caller, (seat) => {
+      this.endSession(seat);
+      return Promise.resolve();
+    });
   }
 
   async close(): Promise<void> {
