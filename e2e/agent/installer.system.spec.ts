@@ -115,6 +115,18 @@ test.each(['dash', 'bash', 'busybox sh'])(
   },
 );
 
+test('a service runs the link, which outlives every release', async () => {
+  const { path, shell } = createMachine();
+  await shell(`${(await createAgent()).installCommand} --no-start`).succeeds();
+  // It only has to be found: --print runs no manager.
+  fs.symlinkSync('/bin/false', path('bin/launchctl'));
+  const definition = await shell(
+    'PATH=~/.gatehouse/bin:$PATH gatehouse-agent service install --print',
+  ).succeeds();
+  expect(definition).toContain(`<string>${path('bin/gatehouse-agent')}</string>`);
+  expect(definition).not.toContain(path('lib'));
+});
+
 test('upgrades from the single file of version 0.1, and stops its agent', async () => {
   const { path, shell, releases } = createMachine();
   const agent = await createAgent();
