@@ -44,6 +44,8 @@ export function planMcpServers(config: AgentConfig, machine: Machine): SourcePla
       async open(events): Promise<Source> {
         for (const warning of warnings) events.warn(warning);
         if (typeof settings === 'string') return misconfigured({ ...resource, failure: settings });
+        if (settings.tools.include?.length === 0)
+          events.warn(`${label} offers no tools, since its tools.include is empty.`);
         if (unreached.length > 0)
           events.warn(
             `${label} is not held to your policy's ${unreached.join(', ')}: only policy.tools reaches an MCP server.`,

@@ -68,6 +68,8 @@ export const plain = (name: string): string => name.toLowerCase().replace(/[\s_-
 
 /** What other programs call our fields. */
 const SYNONYMS: Record<string, Field> = {
+  cmd: 'command',
+  arguments: 'args',
   type: 'transport',
   transportType: 'transport',
   httpUrl: 'url',
@@ -97,10 +99,15 @@ const FIELD_BY_NAME = new Map(NAMES.map((name) => [plain(name), SYNONYMS[name] ?
 export const fieldNamed = (name: string): Field | undefined => FIELD_BY_NAME.get(plain(name));
 export const isIgnored = (name: string): boolean => IGNORED.has(plain(name));
 
+const lettersOf = (name: string): string => plain(name).split('').sort().join('');
+
 /** The name that was probably meant. */
 export function nearestName(name: string): string | undefined {
   const gap = (candidate: string): number => distance(plain(name), plain(candidate));
   const [nearest = ''] = [...NAMES, 'tools'].sort((a, b) => gap(a) - gap(b));
-  if (gap(nearest) <= Math.max(2, nearest.length / 4)) return nearest;
+  const slips = nearest.length <= 4 ? 1 : Math.max(2, nearest.length / 4);
+  if (gap(nearest) <= slips || lettersOf(name) === lettersOf(nearest)) return nearest;
+  // Whatever it is, it was probably meant to hide some.
+  if (/tools/i.test(name)) return 'tools';
   return name.length < 4 ? undefined : NAMES.find((known) => plain(known).startsWith(plain(name)));
 }

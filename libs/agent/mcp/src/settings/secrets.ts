@@ -1,25 +1,28 @@
 import { unescape } from 'node:querystring';
 
 const SECRET_NAME =
-  /token|secret|passw|passphrase|credential|cookie|authorization|signature|apikey|(?:^|_)(?:key|pass|pwd|pat|auth|bearer|jwt|sig|dsn|webhook)s?(?:_|$)/;
+  /token(?!iz)|secret|passw|passphrase|credential|cookie|authorization|signature|apikey|(?:^|_)(?:key|pass|pwd|pat|auth|bearer|jwt|sig|dsn|webhook)s?(?:_|$)/;
 /** `TOKEN_FILE` and `AUTH_MODE` speak of a secret, and hold none. */
 const SETTING_NAME =
-  /(?:^|_)(?:file|path|dir|folder|home|mode|type|method|name|user|username|email|host|region|id|version|sha|commit|scopes?|header|prefix|provider|enabled)$/;
+  /(?:^|_)max_|(?:^|_)(?:file|path|dir|folder|home|mode|type|method|name|user|username|email|host|region|id|version|sha|commit|scopes?|header|prefix|provider|enabled)$/;
 
 /** `name=value`, `Name: value` or `"name":"value"`, inside a longer text. */
 const PAIR = /(?<![\w-])([\w-]+)["']?\s?[=:]\s?["']?((?:(?:bearer|basic|token) )?[^\s"'&;,]+)/gi;
 const URL_PASSWORD = /:\/\/([^\s/:@]*)(?::([^\s/]*))?@/g;
+
+const URL_PATH = /https?:\/\/[^\s/]*([^\s?#"']*)/gi;
 
 const wordsOf = (name: string): string =>
   name
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .replaceAll('-', '_')
     .toLowerCase();
-const isPath = (value: string): boolean => /^[~.]{0,2}\/[^+=]*$/.test(value) && !looksRandom(value);
+/** A key in base64 may start with a slash too, but hardly with a folder's name. */
+const isPath = (value: string): boolean => /^(?:[~.]{1,2}\/|\/[A-Z]?[a-z]+(?:\/|$))/.test(value);
 const isUrl = (value: string): boolean => /^[a-z][\w+:]*:\/\//i.test(value);
 
 /** Made by a machine: a UUID, or a long run in which letters and digits keep changing places. */
-export function looksRandom(value: string): boolean {
+function looksRandom(value: string): boolean {
   if (/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i.test(value)) return true;
   const runs = value.match(/[a-z0-9]{16,}/gi) ?? [];
   return runs.some((run) => (run.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0) >= 3);
@@ -43,7 +46,7 @@ export class Secrets {
   /** What `${name}` stood for. The owner kept it out of the file, so anything but a plain setting counts. */
   addVariable(name: string, value: string): void {
     this.addSetting(name, value);
-    const isPlain = /^(?:[a-z_ -]+|[\w@-]*[.:/-][\w@.:/ -]*|\d+)$/i.test(value) || /^[~.]{0,2}\//.test(value);
+    const isPlain = /^(?:[a-z_ -]+|[\w@-]*[.:/-][\w@.:/ -]*|\d+)$/i.test(value) || isPath(value);
     if (!isPlain && !isUrl(value) && !SETTING_NAME.test(wordsOf(name))) this.certain.add(value);
   }
 
@@ -58,17 +61,16 @@ export class Secrets {
   addUrl(url: URL): void {
     this.search(url.href);
     for (const [name, value] of url.searchParams) this.addSetting(name, value || name);
-    for (const step of url.pathname.split('/')) if (looksRandom(step)) this.certain.add(step);
   }
 
   private judge(name: string, value: string): void {
     const words = wordsOf(name);
-    if (SETTING_NAME.test(words) && !/session|secret_id/.test(words)) return;
-    const isNamed = SECRET_NAME.test(words);
-    if (isUrl(value)) {
-      if (isNamed) value.split(/[/?&=@]/).forEach((step) => this.judge('', step));
-    } else if (isNamed ? !isPath(value) : looksRandom(value) && !/^[~.]{0,2}\/|\s/.test(value))
-      this.certain.add(value.replace(/^(?:bearer|basic|token) +/i, ''));
+    const afterScheme = /^(?:bearer|basic|token) +(\S+)$/i.exec(value)?.[1];
+    if (afterScheme) this.certain.add(afterScheme);
+    const isSetting = SETTING_NAME.test(words) && !/session|secret_id/.test(words);
+    // A URL is searched piece by piece.
+    if (afterScheme || isSetting || isUrl(value) || isPath(value)) return;
+    if (SECRET_NAME.test(words) || (looksRandom(value) && !/\s/.test(value))) this.certain.add(value);
   }
 
   private search(text: string): void {
@@ -77,6 +79,8 @@ export class Secrets {
       if (password) this.certain.add(`${user}:${password}@`).add(password).add(unescape(password));
       else this.judge('', user);
     }
+    for (const [, path = ''] of text.matchAll(URL_PATH))
+      for (const step of path.split('/')) this.judge('', step);
     // A URL's scheme would pass for a name, and hide the pairs of its query.
     for (const [, name = '', value = ''] of text.replace(/:\/\/[^\s?;"']*/g, ' ').matchAll(PAIR))
       this.judge(name, value);

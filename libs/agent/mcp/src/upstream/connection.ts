@@ -98,7 +98,7 @@ export class Connection implements WireOwner {
   }
 
   private async shut(): Promise<void> {
-    this.requests.failAll(new Interrupted('lost', 'The MCP server was lost during the call.'));
+    this.requests.end(new Interrupted('lost', 'The MCP server was lost during the call.'));
     await this.wire.close();
     await this.client.close();
   }

@@ -24,6 +24,12 @@ const RESUMING = {
   maxRetries: 5,
 };
 const BODILESS = [204, 205, 304];
+/** The transport follows these within the origin, and fails the request otherwise. */
+const FOLLOWED = [307, 308];
+const BLAMES_SESSION =
+  /session.?id|not initialized|(?:invalid|unknown) session|unsupported protocol version/i;
+/** Some servers turn a tool's own failure into a status, and that call must not be sent again. */
+const REACHED_THE_TOOL = /"result"\s*:|"code"\s*:\s*-3260[23]/;
 
 /** In the order of the specification's advice, with one step more for servers that stumble over a 2026 request. */
 export function approachesTo(endpoint: Endpoint): Approach[] {
@@ -151,55 +157,47 @@ class HttpWire implements Wire {
       if (init.signal?.aborted) return;
       if (this.endpoint.transport === 'sse') {
         owner.lose('The server closed its event stream.');
-        owner.requests.failAll(broken('was lost'));
+        owner.requests.end(broken('was lost'));
       } else if (isStanding || !response.complete) owner.doubt();
     });
     return withoutOurAnswers(response, owner.requests, isAnswered);
   }
 
   private readRefusal(status: number, text: string, id: number, init: RequestInit): void {
-    const { owner } = this;
-    const { requests } = owner;
-    const isPost = init.method === 'POST';
-    const hasSession =
-      new Headers(init.headers).has('mcp-session-id') || (isPost && this.endpoint.transport === 'sse');
-    // The specification says 404, but servers that follow the SDK's examples say 400.
-    const isForgotten =
-      status === 404 ||
-      (status === 400 && /session.?id|not initialized|(?:invalid|unknown) session/i.test(text));
-    const isOutgrown =
-      status === 400 &&
-      requests.envelope !== '' &&
-      /protocol.version|session.?id|not initialized/i.test(text);
-    if ((hasSession && isForgotten && (isPost || this.hasHadStream)) || isOutgrown) {
+    const { requests } = this.owner;
+    const isOurs = this.outgoing.has(id);
+    // A server need not offer the stream that a GET asks for, and may refuse it in any way.
+    const isNeeded = init.method === 'POST' || this.endpoint.transport === 'sse';
+    if ((isNeeded || this.hasHadStream) && this.needsNewHandshake(status, text, init))
       this.reject(id, 'The server has forgotten the session.');
-      return;
-    }
-    if (status === 401 || (status === 403 && !this.outgoing.has(id) && isPost)) {
-      if (isPost || this.endpoint.transport === 'sse')
-        owner.lose(
-          `The server refused the agent with HTTP ${status}. Check its headers. OAuth is not supported.`,
-        );
+    else if (isNeeded && (status === 401 || (status === 403 && !isOurs))) {
+      this.owner.lose(
+        `The server refused the agent with HTTP ${status}. Check its headers. OAuth is not supported.`,
+      );
       requests.fail(
         id,
         new Refusal('AGENT_NOT_CONNECTED', "The MCP server refused the agent's credentials."),
       );
-      return;
-    }
-    if (status === 429) {
+    } else if (status === 429)
       requests.fail(id, new Refusal('RATE_LIMITED', 'The MCP server is busy. Try again shortly.'));
-      return;
+    else if (isOurs && !FOLLOWED.includes(status)) {
+      requests.receive(text, () => undefined);
+      const rejection = new Failed(`The MCP server rejected the call with HTTP ${status}.`);
+      requests.fail(id, status >= 400 && status < 500 ? rejection : broken(`answered HTTP ${status}`));
     }
-    // The transport follows these two within the origin, and fails otherwise.
-    if (status === 307 || status === 308 || !this.outgoing.has(id)) return;
-    requests.receive(text, () => undefined);
-    const isRejection = status >= 400 && status < 500;
-    requests.fail(
-      id,
-      isRejection
-        ? new Failed(`The MCP server rejected the call with HTTP ${status}.`)
-        : broken(`answered HTTP ${status}`),
-    );
+  }
+
+  /** The specification says 404 for a forgotten session, but servers that follow the SDK's examples say 400. */
+  private needsNewHandshake(status: number, text: string, init: RequestInit): boolean {
+    if (REACHED_THE_TOOL.test(text)) return false;
+    const blamesSession = status === 400 && BLAMES_SESSION.test(text);
+    // An older server may have taken the place of a stateless one.
+    if (this.owner.requests.envelope) return blamesSession;
+    const hasSession =
+      this.endpoint.transport === 'sse'
+        ? init.method === 'POST'
+        : new Headers(init.headers).has('mcp-session-id');
+    return hasSession && (status === 404 || blamesSession);
   }
 
   private reject(id: number, cause: string): void {

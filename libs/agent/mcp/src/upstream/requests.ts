@@ -74,6 +74,7 @@ export class Requests {
   /** One timer serves all deadlines. */
   private timer: NodeJS.Timeout | undefined;
   private timerDue = Infinity;
+  private isEnded = false;
 
   constructor(private readonly carrier: Carrier) {}
 
@@ -93,6 +94,10 @@ export class Requests {
     const id = this.nextId;
     this.nextId = id === LAST_ID ? FIRST_ID : id + 1;
     const pending = new Pending(id, request);
+    if (this.isEnded) {
+      pending.reject(new Undelivered('The connection has ended.'));
+      return pending;
+    }
     this.pending.set(id, pending);
     this.extend(pending);
     const meta = request.onProgress ? joined(this.envelope, `"progressToken":${id}`) : this.envelope;
@@ -114,7 +119,9 @@ export class Requests {
     this.take(id)?.reject(error);
   }
 
-  failAll(error: Error): void {
+  /** Fails those that wait, and any later ones. */
+  end(error: Error): void {
+    this.isEnded = true;
     clearTimeout(this.timer);
     for (const id of this.ids) this.fail(id, error);
   }
