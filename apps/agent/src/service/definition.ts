@@ -27,7 +27,7 @@ export interface Service {
   render(launch: Launch): string;
   /** Has it start by itself from now on, but not yet. */
   enable(): void;
-  restart(): Promise<void>;
+  restart(): Promise<void> | void;
   stop(): void;
   /** The reverse of `enable`. Calls `removeFile` at the right moment. */
   disable(removeFile: () => void): void;

@@ -28,7 +28,7 @@ export function systemdService({ configFile, id, home, uid }: Owner): Service {
       // By its path, so that a manager with another XDG_CONFIG_HOME finds it too.
       systemctl('enable', file);
     },
-    restart: () => Promise.resolve(systemctl('restart', name)),
+    restart: () => systemctl('restart', name),
     stop: () => systemctl('stop', name),
     disable(removeFile) {
       systemctl('disable', name);
