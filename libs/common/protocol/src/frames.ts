@@ -32,11 +32,11 @@ export const offeredResource = z.object({
   /** Follows `[agent name] ` in the resource's name. */
   label: name,
   /** What it enforces besides `tools`. */
-  dimensions: z.array(name).max(32),
+  dimensions: z.array(name).max(256),
   /** For the binding editor: what the source's own dimensions mean. */
   hints: z
     .array(z.object({ dimension: name, description: explanation, example: text(256).optional() }))
-    .max(32)
+    .max(256)
     .optional(),
   /** The secrets that a binding chooses, and that each of its calls brings. */
   credentials: z
