@@ -1,4 +1,7 @@
+import { X509Certificate } from 'node:crypto';
+import { fingerprintOf } from '#host/pinning';
 import { cleanUp, startServer, TestAgent, type TestServer } from '#testing/harness';
+import { change, report } from './care-support.js';
 import { createCertificates } from './certificates.js';
 import { closeNetwork, portOf, startForwardProxy, startRelay } from './network.js';
 import { connectAgent } from './support.js';
@@ -47,6 +50,29 @@ describe.each(['directly', 'through HTTPS_PROXY'])('%s', (route) => {
       await agent.prints(/Cannot connect .*set ca_file in agent.yaml/);
       await agent.stop();
     }
+  });
+
+  test('doctor and a running agent follow a changed pin or CA', async () => {
+    const config = { ca_file: tls.caFile, builtins: { sandbox: false, browser: false } };
+    const { agent } = await connectAgent(server, { url, env, config });
+    const examine = async (settings) => {
+      change(agent.configFile, { ca_file: '', ...settings });
+      const { checks } = await report(agent.home, ['doctor'], { env });
+      return checks.filter(({ check }) => check === 'tls' || check === 'key');
+    };
+    const [ok, skipped] = [{ status: 'ok' }, { status: 'skipped' }];
+    expect(await examine(config)).toMatchObject([ok, ok]);
+    expect(await examine({})).toMatchObject([{ remedy: expect.stringContaining('set ca_file') }, skipped]);
+    expect(await examine({ fingerprint: `sha256//${'A'.repeat(43)}=` })).toMatchObject([
+      { status: 'failed', message: expect.stringContaining('not the pinned') },
+      skipped,
+    ]);
+    await agent.prints(/Cannot connect .*not the pinned/);
+    expect(await examine({ fingerprint: fingerprintOf(new X509Certificate(tls.cert)) })).toMatchObject([
+      ok,
+      ok,
+    ]);
+    await agent.prints(/not the pinned.*Connected/s);
   });
 
   test('a certificate for another name is refused', async () => {

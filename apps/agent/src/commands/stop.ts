@@ -1,8 +1,8 @@
+import { loadConfig } from '#agent/config';
 import { commandFor } from '../agent-files.js';
 import { findProcess, restartAgent, stopProcess } from '../background.js';
 import { EXIT } from '../exit-codes.js';
 import { installedService } from '../service/service.js';
-import { loadSettings } from '../settings.js';
 import { print } from '../terminal.js';
 
 export async function stop({ config, now }: { config: string; now?: boolean }): Promise<number> {
@@ -24,6 +24,6 @@ export async function stop({ config, now }: { config: string; now?: boolean }): 
 
 export function restart({ config }: { config: string }): Promise<number> {
   // An agent that runs on earlier settings is not given up for one that cannot start.
-  loadSettings(config);
+  loadConfig(config);
   return restartAgent(config);
 }
