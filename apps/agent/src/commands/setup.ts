@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { setup, type SetupOptions } from '../setup.js';
+import type { SetupOptions } from '../setup.js';
 
 export function addSetupCommand(program: Command): void {
   program
@@ -11,5 +11,7 @@ export function addSetupCommand(program: Command): void {
     .option('--allow-plain-http', 'accept an http:// address of another machine')
     .option('--ca-file <file>', "the certificate of the server's private CA")
     .option('--no-start', 'only write the settings')
-    .action(async (options: SetupOptions) => process.exit(await setup(options)));
+    .action(async (options: SetupOptions) =>
+      process.exit(await (await import('../setup.js')).setup(options)),
+    );
 }
