@@ -161,6 +161,8 @@ export class Converter {
       this.take('excludeTools', 'disabled_tools', 'disabledTools') ??
         (include ? undefined : hermes['exclude']),
     );
+    if ([...(include ?? []), ...(exclude ?? [])].some((pattern) => /[?[]/.test(pattern)))
+      throw new Unfit('its tools are chosen with ? or [...], and the agent has only *. Add it by hand.');
     return compact({ include, exclude: exclude?.length ? exclude : undefined });
   }
 

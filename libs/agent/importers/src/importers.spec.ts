@@ -110,6 +110,11 @@ test('Codex, Gemini CLI and Hermes', () => {
   });
 });
 
+test('a filter that would exclude less here is not carried over', () => {
+  const yaml = 'mcp_servers: {h: {command: h, tools: {exclude: ["drop_v?"]}}}';
+  expect(servers({ '.hermes/config.yaml': yaml })).toEqual({ h: expect.stringContaining('only *') });
+});
+
 test('a broken file is named by its line, quotes nothing, and stops no other', () => {
   const { candidates, problems } = plan({
     '.claude.json': '{\n"mcpServers": hunter2}',
