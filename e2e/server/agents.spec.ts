@@ -149,8 +149,9 @@ test('a broken tool alone is left out, with the reason', async () => {
     tool('good'),
     { definition: '{' },
     { definition: JSON.stringify({ name: 'nul', description: 'a\0b', inputSchema: { type: 'object' } }) },
+    { definition: JSON.stringify({ name: 'bad-text', description: 5, inputSchema: { type: 'object' } }) },
   ]);
-  expect(skipped.map(({ name }) => name)).toEqual(['bad-ref', 'bad-type', 'async', 'good', '#6']);
+  expect(skipped.map(({ name }) => name)).toEqual(['bad-ref', 'bad-type', 'async', 'good', '#6', 'bad-text']);
   const detail = await admin.call('getResource', { params: agent.resource });
   expect(detail.tools).toMatchObject([{ name: 'good' }, { name: 'nul', description: 'a\0b' }]);
   expect(detail.skippedTools[0].reason).toContain('#/$defs/gone');

@@ -185,13 +185,13 @@ describe('failures and secrets', () => {
   });
 
   test.each([
-    ['quotes', 'a "quoted" secret', { v: '[redacted]' }],
-    ['digits alone', 1234567890, undefined],
-  ])('a credential with %s is blanked, and the result stays JSON', async (_, v, structuredContent) => {
+    ['quotes', 'a "quoted" secret'],
+    ['digits alone', 1234567890],
+  ])('a credential with %s is blanked, and the result stays JSON', async (_, v) => {
     const json = await shop.start('echo', { value: { v } }, { credentials: { token: String(v) } }).json;
     expect(JSON.parse(json)).toEqual({
       content: [{ type: 'text', text: expect.stringContaining('[redacted]') }],
-      structuredContent,
+      structuredContent: { v: '[redacted]' },
     });
   });
 

@@ -2,10 +2,10 @@ import { dirname, join } from 'node:path';
 import type { Access } from '#agent/access';
 import { programFolder } from '#agent/config';
 import { buildEnvironment, LineProcess, type ProcessEnd, residentMegabytes } from '#agent/processes';
-import { Interrupted, notOffered, type Progress, type ToolCall, toolError } from '#agent/sources';
+import { Blanker, Interrupted, notOffered, type Progress, type ToolCall, toolError } from '#agent/sources';
 import { LINK_LIMITS } from '#common/protocol';
 import { allowsFor } from './allows.js';
-import { type Blank, blankResult, blankTrace, jsonBlanker } from './blanking.js';
+import { blankTrace } from './blanking.js';
 import { ChildLog } from './child-log.js';
 import { FunctionTool } from './function-tool.js';
 import type { RunnerLimits, RunnerOptions } from './options.js';
@@ -56,7 +56,7 @@ export class Child {
   readonly log: ChildLog;
   private readonly process: LineProcess;
 
-  private readonly blank: Blank;
+  private readonly blanker: Blanker;
   private readonly pending = new Map<number, Pending>();
   private readonly unheardCancels = new Set<number>();
   private onDoubtEnded: (() => void) | undefined;
@@ -71,7 +71,7 @@ export class Child {
     private readonly limits: RunnerLimits,
   ) {
     const { file, machine, settings = {}, root = dirname(file) } = options;
-    this.blank = jsonBlanker([...(options.secrets ?? [])]);
+    this.blanker = new Blanker(options.secrets ?? []);
     this.log = new ChildLog(options);
     this.process = new LineProcess({
       argv: argvOf(options),
@@ -145,7 +145,7 @@ export class Child {
     } catch (error) {
       if (this.tools)
         this.log.write('wrote something unreadable to descriptor 4, which belongs to the agent.');
-      else this.onLoaded(this.blank((error as Error).message));
+      else this.onLoaded(this.blanker.text((error as Error).message));
     }
   }
 
@@ -155,7 +155,7 @@ export class Child {
     else if (verb === 'ready') {
       const tools = new Map<string, FunctionTool>();
       for (const declared of body as DeclaredTool[]) {
-        const tool = new FunctionTool(declared, this.blank);
+        const tool = new FunctionTool(declared, this.blanker.withoutWords());
         if (tools.has(tool.name)) throw new Error(`It has two tools named ${tool.name}. Rename one.`);
         tools.set(tool.name, tool);
       }
@@ -174,14 +174,10 @@ export class Child {
     }
     if (!pending) return;
     const { call, tool } = pending;
-    if (verb === 'result')
-      this.finish(
-        id,
-        blankResult(body, (text) => this.blankFor(call, text)),
-      );
+    if (verb === 'result') this.finish(id, this.blankerFor(call).json(body));
     else if (verb === 'progress') {
       const { progress, total, message } = JSON.parse(body) as Progress;
-      call.onProgress?.({ progress, total, message: message && this.blankFor(call, message) });
+      call.onProgress?.({ progress, total, message: message && this.blankerFor(call).text(message) });
     } else if (verb === 'threw') {
       const secrets = [...tool.secretsIn(call.argumentsJson), ...Object.values(call.credentials ?? {})];
       const trace = blankTrace(this.log.blank(JSON.parse(body) as string), secrets);
@@ -190,8 +186,10 @@ export class Child {
     }
   }
 
-  private blankFor({ credentials }: ToolCall, text: string): string {
-    return this.blank(credentials ? jsonBlanker(Object.values(credentials))(text) : text);
+  private blankerFor({ credentials }: ToolCall): Blanker {
+    return credentials
+      ? new Blanker([...(this.options.secrets ?? []), ...Object.values(credentials)])
+      : this.blanker;
   }
 
   private finish(id: number, result: string): void {

@@ -1,5 +1,5 @@
 import type { Access, DiskAccess } from '#agent/access';
-import { Refusal } from '#agent/sources';
+import { type Blanker, Refusal } from '#agent/sources';
 import { BINDING_FIELDS } from '#common/contracts';
 import { type Guard, type GuardedTool, parseCommandLine, Unacceptable } from '#common/policy';
 import type { OfferedTool } from '#common/protocol';
@@ -37,10 +37,7 @@ export class FunctionTool implements GuardedTool {
   private readonly secretArguments: string[];
 
   /** Throws, with the reason, if the declaration cannot be enforced. */
-  constructor(
-    { definition, guards, secretArguments, origin }: DeclaredTool,
-    blank: (text: string) => string,
-  ) {
+  constructor({ definition, guards, secretArguments, origin }: DeclaredTool, blanker: Blanker) {
     const { name, inputSchema, annotations } = JSON.parse(definition) as Definition;
     const { properties = {} } = inputSchema;
     const marked = [...(guards ?? []).map(({ argument }) => argument), ...secretArguments];
@@ -63,7 +60,9 @@ export class FunctionTool implements GuardedTool {
         );
       const fallback = properties[argument]?.default;
       const isText =
-        typeof fallback === 'string' && isSendable(fallback, LONGEST_DEFAULT) && blank(fallback) === fallback;
+        typeof fallback === 'string' &&
+        isSendable(fallback, LONGEST_DEFAULT) &&
+        blanker.text(fallback) === fallback;
       return {
         argument,
         dimension,
@@ -74,7 +73,7 @@ export class FunctionTool implements GuardedTool {
     });
     this.offered = {
       // A default may have been read from the environment.
-      definition: blank(definition),
+      definition: blanker.json(definition),
       guards: this.guards?.map(({ use, fallback, ...guard }) => guard),
       secretArguments,
     };

@@ -1,9 +1,9 @@
 import type { Machine } from '#agent/access';
 import { compilePolicy, decideValue } from '#common/policy';
 import { LINK_LIMITS, type OfferedResource } from '#common/protocol';
-import type { Blanker } from './blanker.js';
+import type { Blanker } from '#agent/sources';
 import { readTool, type Tool, Unusable } from './definitions.js';
-import { elementsOf, membersOf, textOf } from './json-text.js';
+import { elementsOf, membersOf, textOf } from '#common/json-text';
 import type { ServerSettings } from './settings/server-settings.js';
 import { Failed, type Requests } from './upstream/requests.js';
 

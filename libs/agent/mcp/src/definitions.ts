@@ -1,6 +1,6 @@
-import * as z from 'zod';
 import type { GuardedTool } from '#common/policy';
-import { mapScalars, type Members, membersOf, objectOf, textOf, valueOf } from './json-text.js';
+import { mapScalars, type Members, membersOf, objectOf, textOf, valueOf } from '#common/json-text';
+import { faultOfDefinition, listable } from '#common/protocol';
 import { type MirroredArgument, mirroredArguments } from './mirror.js';
 
 export interface Tool extends GuardedTool {
@@ -17,28 +17,6 @@ export interface Tool extends GuardedTool {
 /** Why a list cannot be read to its end. */
 export class Unusable extends Error {}
 
-const hint = z.boolean().optional();
-
-/** Only what would make a bot's client reject the whole list. The server checks the input schema. */
-const listable = z.object({
-  name: z.string().min(1),
-  title: z.string().optional(),
-  description: z.string().optional(),
-  inputSchema: z.unknown().optional(),
-  outputSchema: z.object({}).optional(),
-  icons: z.array(z.object({ src: z.string() })).optional(),
-  _meta: z.object({}).optional(),
-  annotations: z
-    .object({
-      title: z.string().optional(),
-      readOnlyHint: hint,
-      destructiveHint: hint,
-      idempotentHint: hint,
-      openWorldHint: hint,
-    })
-    .optional(),
-});
-
 /** Gives the tool, or why it cannot be offered. */
 export function readTool(json: string): Tool | string {
   let definition = withoutNulls(json, Object.keys(listable.shape));
@@ -49,10 +27,7 @@ export function readTool(json: string): Tool | string {
   const annotations = members.get('annotations');
   if (annotations) replace('annotations', withoutNulls(annotations));
   const parsed = listable.safeParse(valueOf(definition));
-  if (!parsed.success) {
-    const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
-    return `its ${path.join('.') || 'definition'} is malformed (${message})`;
-  }
+  if (!parsed.success) return faultOfDefinition(parsed.error);
   const output = membersOf(members.get('outputSchema'));
   const isWrapped = output !== undefined && textOf(output.get('type')) !== 'object';
   if (isWrapped) replace('outputSchema', wrapSchema(output));

@@ -1,9 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Machine } from '#agent/access';
-import { Interrupted, notOffered, Refusal, toolError } from '#agent/sources';
+import { Blanker, Interrupted, notOffered, Refusal, toolError } from '#agent/sources';
 import type { Progress, Source, SourceEvents, ToolCall } from '#agent/sources';
 import type { OfferedResource } from '#common/protocol';
-import { Blanker } from './blanker.js';
 import { type Catalogue, CatalogueReader } from './catalogue.js';
 import type { Tool } from './definitions.js';
 import { mirrorHeaders } from './mirror.js';

@@ -1,4 +1,4 @@
-import { membersOf, textOf } from './json-text.js';
+import { membersOf, textOf } from '#common/json-text';
 
 /** An argument that revision 2026-07-28 repeats in an HTTP header, because its schema says `x-mcp-header`. */
 export interface MirroredArgument {

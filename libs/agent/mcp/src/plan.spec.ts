@@ -170,7 +170,7 @@ describe('secrets', () => {
 it("offers and runs only what the owner's policy and the binding allow", async () => {
   const program = JSON.stringify({
     command: process.execPath,
-    args: [join(process.cwd(), 'bench/programs/echo-server.ts')],
+    args: [join(process.cwd(), 'dist/bench/programs/echo-server.js')],
     colour: 'red',
     tools: { exclude: ['raed_file'] },
   });

@@ -1,5 +1,5 @@
 import { toolError } from '#agent/sources';
-import { membersOf, objectOf, textOf } from './json-text.js';
+import { membersOf, objectOf, textOf } from '#common/json-text';
 
 /** Gives a result that is valid in every revision. Nearly all are already, and stay as they came. */
 export function forEveryRevision(json: string, isWrapped: boolean): string {

@@ -1,6 +1,5 @@
+import { REDACTED } from '#common/secrets';
 import { clip, isJsonObject, KEY_KINDS } from '#server/core';
-
-export const REDACTED = '[redacted]';
 
 /** How much of a call's arguments, and of its result, the log keeps. */
 export const PAYLOAD_CHARACTERS = 16 * 1024;

@@ -1,4 +1,5 @@
-import { REDACTED, SECRET_NAME } from '#server/audit';
+import { REDACTED } from '#common/secrets';
+import { SECRET_NAME } from '#server/audit';
 import type { BoundTool } from '#server/bindings';
 import { ApiError, isJsonObject, type JsonObject } from '#server/core';
 import { Blanker } from '#server/credentials';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { BINDING_FIELDS } from '#common/contracts';
-import type { OfferedTool } from '#common/protocol';
+import { faultOfDefinition, listable, type OfferedTool } from '#common/protocol';
 import { clip, isJsonObject, isTooDeep } from '#server/core';
 import { type Alias, assignAliases } from './names.js';
 import type { Inventory } from './resource.entity.js';
@@ -28,6 +28,8 @@ export async function takeInventory(offered: OfferedTool[], knownAliases: Alias[
         throw new Error('it has no usable name');
       name = definition['name'];
       if (names.has(name)) throw new Error('another tool has the same name');
+      const { error } = listable.safeParse(definition);
+      if (error) throw new Error(faultOfDefinition(error));
       const reserved = tool.guards?.find(({ dimension }) => isReservedName(dimension))?.dimension;
       if (reserved)
         throw new Error(

@@ -8,7 +8,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { Interrupted, Refusal } from '#agent/sources';
-import { valueOf } from '../json-text.js';
+import { valueOf } from '#common/json-text';
 import type { Endpoint } from '../settings/server-settings.js';
 import type { Approach } from './connector.js';
 import { withoutOurAnswers } from './event-stream.js';

@@ -1,6 +1,6 @@
 import { Interrupted, type Progress } from '#agent/sources';
 import { InFlight, LINK_LIMITS } from '#common/protocol';
-import { elementsOf, type Members, membersOf, textOf, valueOf } from '../json-text.js';
+import { elementsOf, type Members, membersOf, textOf, valueOf } from '#common/json-text';
 
 /** The SDK's client counts its own requests from 0. Some servers keep an id in 32 bits. */
 const FIRST_ID = 1_000_000_000;

@@ -3,7 +3,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { LineProcess, type ProcessEnd, residentMegabytes } from '#agent/processes';
 import { Refusal } from '#agent/sources';
 import { LINK_LIMITS } from '#common/protocol';
-import { valueOf } from '../json-text.js';
+import { valueOf } from '#common/json-text';
 import type { Program } from '../settings/server-settings.js';
 import { MESSAGE_BYTES } from './requests.js';
 import type { Wire, WireOwner } from './wire.js';
