@@ -43,6 +43,11 @@ export class Protection {
     this.add(path, this.readOnly);
   }
 
+  /** For a file of secrets that the settings name. */
+  hide(path: string): void {
+    this.add(path, this.hidden);
+  }
+
   /** Takes in paths that were added, created or redirected since the last look. */
   refresh(): void {
     for (const path of this.hiddenPaths()) this.add(path, this.hidden);

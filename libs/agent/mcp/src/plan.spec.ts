@@ -1,7 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Machine } from '#agent/access';
+import { Machine, Protection } from '#agent/access';
 import { parseConfig } from '#agent/config';
 import { planMcpServers } from './index.js';
 
@@ -11,12 +11,14 @@ process.env.MCP_TEST_TOKEN = 'from-the-environment';
 process.env.MCP_TEST_FOLDER = '/srv/projects/site';
 process.env.MCP_TEST_OPAQUE = 'Hunter2Hunter!';
 
+const protection = new Protection(() => [], []);
+
 function plan(yaml, policy = {}) {
   const head = `platform_url: http://localhost:8420\nagent_key: ak_${'0'.repeat(48)}\n`;
   const host = { platform: 'linux', home: '/home/ann', cwd: '/' };
   const machine = new Machine(
     { host, ownerLimits: policy, waiveConfinement: false, passEnv: [] },
-    undefined as any,
+    protection,
   );
   return planMcpServers(parseConfig(join(folder, 'agent.yaml'), head + yaml), machine) as any[];
 }
@@ -190,4 +192,10 @@ it("offers and runs only what the owner's policy and the binding allow", async (
   } finally {
     await source.close();
   }
+});
+
+it("keeps a server's env_file from every bot, even while the entry is at fault", () => {
+  writeFileSync(join(folder, 'secrets.env'), 'TOKEN=1');
+  plan('mcp_servers: {a: {command: run, env_file: secrets.env, args: ["${MCP_TEST_UNSET}"]}}');
+  expect(protection.hides(realpathSync(join(folder, 'secrets.env')))).toBe(true);
 });

@@ -70,7 +70,10 @@ function faultOfPlace(entry: Entry, earlier: readonly Server[]): string | undefi
 
 function read(entry: Entry, config: AgentConfig, machine: Machine): Server['settings'] {
   try {
-    return new SettingsReader(entry, machine.settings, config.ca).read();
+    const reader = new SettingsReader(entry, machine.settings, config.ca);
+    const envFile = reader.pathOf('env_file');
+    if (envFile) machine.protection.hide(envFile);
+    return reader.read();
   } catch (error) {
     if (error instanceof SettingsError) return error.message;
     throw error;

@@ -162,9 +162,13 @@ export class SettingsReader {
   }
 
   private file(field: 'env_file' | 'ca_file'): string | undefined {
-    const written = this.fields[field];
-    const path = written && this.entry.section.resolvePath(this.expand(field, written));
+    const path = this.pathOf(field);
     return path && this.placed(field, [], () => readText(path));
+  }
+
+  pathOf(field: 'env_file' | 'ca_file'): string | undefined {
+    const written = this.fields[field];
+    return written && this.entry.section.resolvePath(this.expand(field, written));
   }
 
   private expand(field: Field, written: string, ...below: PropertyKey[]): string {
