@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isMap, isScalar, stringify } from 'yaml';
 import type * as z from 'zod';
 import { ConfigError } from './config-error.js';
 import { parseConfig } from './load.js';
 import { backupOf } from './paths.js';
+import { replaceFile } from './replace-file.js';
 import { agentKey, displayName, fingerprint, toggle } from './schema.js';
 import { isExposed, serverUrl } from './server-url.js';
 import { readText, SettingsFile } from './settings-file.js';
@@ -79,17 +80,18 @@ export function saveConfig(name: string, change: ConfigChange): SavedConfig {
     return { outcome: 'unchanged', plainHttp, unpinned };
   }
   mkdirSync(dirname(name), { recursive: true, mode: 0o700 });
-  if (before !== undefined) writePrivately(backupOf(name), before);
+  if (before !== undefined) replaceFile(backupOf(name), before, 0o600);
   // The file may be a link into the owner's dotfiles, which must stay one.
-  writePrivately(before === undefined ? name : realpathSync(name), text);
+  replaceFile(before === undefined ? name : realpathSync(name), text, 0o600);
   return { outcome: before === undefined ? 'created' : 'changed', plainHttp, unpinned };
 }
 
 /** Puts an edited text in the file's place, and keeps a backup. Writes nothing that would not load. */
 export function rewriteConfig(name: string, before: string, after: string): void {
+  if (readText(name) !== before) throw new ConfigError(`${name} has just been changed. Run this again.`);
   parseConfig(name, after);
-  writePrivately(backupOf(name), before);
-  writePrivately(realpathSync(name), after);
+  replaceFile(backupOf(name), before, 0o600);
+  replaceFile(realpathSync(name), after, 0o600);
 }
 
 function checked(
@@ -125,10 +127,4 @@ function withSetting({ document, text }: SettingsFile, key: string, value: strin
   }
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
   return `${text}${text === '' || text.endsWith('\n') ? '' : newline}${key}: ${written}${newline}`;
-}
-
-function writePrivately(file: string, text: string): void {
-  const temporary = `${file}.${process.pid}.tmp`;
-  writeFileSync(temporary, text, { mode: 0o600, flag: 'wx', flush: true });
-  renameSync(temporary, file);
 }

@@ -9,3 +9,4 @@ export * from './section.js';
 export { isExposed } from './server-url.js';
 export * from './settings-file.js';
 export * from './variables.js';
+export * from './replace-file.js';

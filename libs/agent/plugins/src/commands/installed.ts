@@ -1,12 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import {
   type AgentConfig,
-  backupOf,
   ConfigError,
   parseConfig,
   readText,
+  replaceFile,
+  rewriteConfig,
   SettingsFile,
   withListItem,
 } from '#agent/config';
@@ -14,7 +15,7 @@ import { type Entry, guessName, itemsOf, readEntries, shippedFolder, shippedPlug
 import type { Manifest } from '../manifest.js';
 import { readPlugin } from '../plugin-file.js';
 import { resolveSettings } from '../settings.js';
-import { interpreterOf, replaceFile, tryOut } from './support.js';
+import { interpreterOf, tryOut } from './support.js';
 
 export interface Installed {
   name: string;
@@ -122,7 +123,7 @@ export async function installPlugin(
     mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
     replaceFile(target, packed, 0o600);
   }
-  save(configFile, before, after);
+  if (after !== before) rewriteConfig(configFile, before, after);
   return { manifest, previous: old?.manifest?.version, isChanged: isCopied || after !== before };
 }
 
@@ -155,17 +156,8 @@ export async function removePlugin(
     before,
   );
   parseConfig(configFile, after);
-  save(configFile, before, after);
+  if (after !== before) rewriteConfig(configFile, before, after);
   for (const { name, entry } of removed)
     if (entry.path === join(dirname(configFile), copyOf(name))) rmSync(entry.path, { force: true });
   return { removed, remaining: all.filter((installed) => !removed.includes(installed)) };
-}
-
-function save(configFile: string, before: string, after: string): void {
-  if (after === before) return;
-  if (readText(configFile) !== before)
-    throw new ConfigError(`${configFile} has just been changed. Run this again.`);
-  replaceFile(backupOf(configFile), before, 0o600);
-  // The file may be a link into the owner's dotfiles, which must stay one.
-  replaceFile(realpathSync(configFile), after, 0o600);
 }

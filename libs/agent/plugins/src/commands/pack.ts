@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { ConfigError } from '#agent/config';
+import { ConfigError, replaceFile } from '#agent/config';
 import { writeArchive } from '../archive.js';
 import { gatherFiles } from '../folder.js';
 import { completeManifest, type Manifest, MANIFEST_FILE, parseManifest } from '../manifest.js';
-import { interpreterOf, replaceFile, tryOut } from './support.js';
+import { interpreterOf, tryOut } from './support.js';
 
 export interface Packed {
   file: string;

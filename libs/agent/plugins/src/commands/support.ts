@@ -1,4 +1,3 @@
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { Machine, Protection } from '#agent/access';
@@ -21,15 +20,4 @@ export async function tryOut(plugin: Plugin, python?: string, passEnv: string[] 
   const { toolNames } = running;
   await running.close();
   return toolNames;
-}
-
-/** A running agent sees the old file or the new, and never half of one. */
-export function replaceFile(path: string, content: Buffer | string, mode: number): void {
-  const temporary = `${path}.${process.pid}.tmp`;
-  try {
-    writeFileSync(temporary, content, { mode, flag: 'wx', flush: true });
-    renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
 }
