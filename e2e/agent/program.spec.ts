@@ -59,7 +59,10 @@ test('setup says when it allows plain http', async () => {
 });
 
 test('prints its connection, its tools and what it does not serve, and nothing for a call', async () => {
-  const config = { builtins: { file_ops: false, shell_exec: false, browser: false, sandbox: false }, mesh: { roots: ['~'] } };
+  const config = {
+    builtins: { file_ops: false, shell_exec: false, browser: false, sandbox: false },
+    mesh: { roots: ['~'] },
+  };
   const { agent, bot } = await connectAgent(server, { name: 'my-laptop', config });
   await agent.prints(/Connected to http:\S+ as "my-laptop". Tools: system_info\n/);
   await agent.prints(/Warning: .*does not serve "mesh"/);

@@ -49,7 +49,7 @@ function checkSource({ label, failure, tools, skipped }: SourceState): Finding[]
 
 function remedyFor(failure: string): string {
   if (/variable \w+ is not set/.test(failure))
-    return "Add NAME=value to the .env file beside the agent's settings, or export it and restart the agent.";
+    return 'Add NAME=value to the file named like the settings but ending in .env (usually ~/.gatehouse/agent.env), or export it and restart the agent.';
   if (/, line \d+: /.test(failure)) return 'Correct that line. A running agent picks the change up.';
   if (/ENOENT|not found|not on .*PATH/i.test(failure))
     return "Install the program, or give its full path: the agent's PATH may differ from your shell's.";

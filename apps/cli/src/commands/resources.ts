@@ -40,7 +40,7 @@ export function addResourceCommands(program: Command): void {
           STATUS: (resource) => resource.status,
           TOOLS: (resource) => resource.toolCount,
           ID: (resource) => resource.id,
-          FAILURE: (resource) => resource.failure?.split(/\r?\n/, 1)[0],
+          FAILURE: (resource) => resource.failure?.split(/ Its last output:|\r?\n/, 1)[0],
         },
         search ? 'No resources match.' : 'No resources yet. They appear when an agent connects.',
       );
