@@ -17,7 +17,7 @@ const MOVE = `WITH moved AS (DELETE FROM audit_journal RETURNING records) ${inse
 
 /** A smaller group comes from a server with time to spare. */
 const BUSY_GROUP = 6;
-const MOVE_AFTER_MS = 100;
+const MOVE_AFTER_MS = 250;
 const MOST_WAITING = 20_000;
 
 /** Under load the journal turns over many megabytes a second, and autovacuum comes once a minute. */
