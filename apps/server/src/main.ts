@@ -24,6 +24,8 @@ import { SCHEMA } from './schema.js';
 export async function serve(options: ServeOptions): Promise<void> {
   // After a few quiet seconds V8 would shrink the heap and drop optimised code, which slows the next burst of calls.
   setFlagsFromString('--memory-reducer-gc-count=0');
+  // Left to itself it gives so small a heap little room, and a few large results then cost a full collection.
+  setFlagsFromString('--heap-growing-percent=200');
   const stopRequested = new Promise<void>((resolve) => {
     let firstAt: number | undefined;
     const onSignal = (): void => {

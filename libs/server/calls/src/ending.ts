@@ -1,6 +1,6 @@
 import type { Outcome } from '#common/contracts';
 import type { FrameOf } from '#common/protocol';
-import { clip, isJsonObject, isTooDeep, type JsonObject, parseExact } from '#server/core';
+import { clip, isJsonObject, type JsonObject, parseExactIfShallow } from '#server/core';
 import type { CallEnd } from '#server/gateway';
 import { failure, type Failure } from './decider.js';
 
@@ -60,7 +60,7 @@ export function interpret(end: CallEnd, timeoutMs: number): Success | Failure {
 /** The text goes to the bot as it is, inside our own JSON, so it must be exactly one well-formed result. */
 function readResult(resultJson: string): Success | undefined {
   try {
-    const result = isTooDeep(resultJson) ? undefined : parseExact(resultJson);
+    const result = parseExactIfShallow(resultJson);
     if (!isJsonObject(result) || !Array.isArray(result['content'])) return undefined;
     return { outcome: result['isError'] === true ? 'tool_error' : 'ok', result, resultJson };
   } catch {

@@ -1,5 +1,12 @@
 import fc from 'fast-check';
-import { appendFields, isTooDeep, MAX_JSON_DEPTH, parseExact, withPlainNumbers } from './json.js';
+import {
+  appendFields,
+  isTooDeep,
+  MAX_JSON_DEPTH,
+  parseExact,
+  parseExactIfShallow,
+  withPlainNumbers,
+} from './json.js';
 
 const seeded = { seed: 7, numRuns: 500 };
 const depthOf = (value) =>
@@ -10,7 +17,8 @@ test('any integer keeps its digits, wherever it stands', () => {
   fc.assert(
     fc.property(fc.bigInt({ min: -(10n ** 30n), max: 10n ** 30n }), places, (number, place) => {
       const text = place.replace('#', String(number));
-      expect(JSON.stringify(parseExact(text))).toBe(text.replace(/\s/g, ''));
+      for (const parse of [parseExact, parseExactIfShallow])
+        expect(JSON.stringify(parse(text))).toBe(text.replace(/\s/g, ''));
     }),
     seeded,
   );
@@ -53,4 +61,11 @@ test('depth is counted rightly, whatever strings hold', () => {
 
 test('an appended field wins over one that is there', () => {
   expect(JSON.parse(appendFields('{"a":{"b":"}"},"id":1} ', '"id":2'))).toEqual({ a: { b: '}' }, id: 2 });
+});
+
+test.each([MAX_JSON_DEPTH, MAX_JSON_DEPTH + 1, 100_000])('both ways to judge %d levels agree', (levels) => {
+  const text = '['.repeat(levels) + ']'.repeat(levels);
+  expect([isTooDeep(text), parseExactIfShallow(text) === undefined]).toEqual(
+    Array(2).fill(levels > MAX_JSON_DEPTH),
+  );
 });

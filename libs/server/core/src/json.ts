@@ -31,6 +31,24 @@ export function parseExact(text: string): unknown {
   );
 }
 
+/**
+ * `parseExact`, or undefined for a value that is nested too deeply. It looks at the value and not the text, which is
+ * much quicker where long strings make up most of it, as in a tool's result.
+ */
+export function parseExactIfShallow(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  const found = { number: false };
+  if (!isShallow(value, MAX_JSON_DEPTH, found)) return undefined;
+  return found.number && LONG_NUMBER.test(text) ? parseExact(text) : value;
+}
+
+function isShallow(value: unknown, levels: number, found: { number: boolean }): boolean {
+  if (typeof value === 'number') found.number = true;
+  if (typeof value !== 'object' || value === null) return true;
+  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return levels > 0 && children.every((child) => isShallow(child, levels - 1, found));
+}
+
 /** The value of `parseExact` with ordinary numbers, for code that compares them. `json` is its text. */
 export function withPlainNumbers<Value>(value: Value, json: string): Value {
   return LONG_NUMBER.test(json) ? (JSON.parse(json) as Value) : value;
