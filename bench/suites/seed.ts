@@ -3,7 +3,7 @@ import { runRound } from '../driver/load.js';
 import { toolCalls } from '../driver/workload.js';
 import { count, progress } from '../report.js';
 import { connectTo } from '../targets/database.js';
-import type { Gatehouse } from '../targets/gatehouse.js';
+import { AGENT_NAME, type Gatehouse } from '../targets/gatehouse.js';
 
 export const BOTS = 1000;
 export const BINDINGS_PER_BOT = 10;
@@ -40,7 +40,7 @@ const keyHolders = (table: string, stem: string, rows: number): string => `
   SELECT ${idSql('n')}, workspace_id, '${stem}-' || n, '${stem}-' || n, md5(key_hash || n), masked_key
   FROM ${table}, generate_series(0, ${rows - 1}) AS n;`;
 
-/** Copies the one agent, resource, bot and binding that were made through the API. */
+/** Copies the agent and the bot that were made through the API, with the built-in resource and its binding. */
 const COPY_RIGHTS = `
   ${keyHolders('agents', 'machine', AGENTS)}
   ${keyHolders('bots', 'bot', BOTS)}
@@ -48,10 +48,10 @@ const COPY_RIGHTS = `
     (id, workspace_id, agent_id, source, name, type, dimensions, confinement, host, offer_hash, tool_count, inventory)
   SELECT ${idSql('n')}, workspace_id, ${idSql('n')}, source, '[machine-' || n || '] agent', type, dimensions,
     confinement, host, offer_hash, tool_count, inventory
-  FROM resources, generate_series(0, ${AGENTS - 1}) AS n;
+  FROM resources, generate_series(0, ${AGENTS - 1}) AS n WHERE type = 'agent';
   INSERT INTO bindings (id, bot_id, resource_id, prefix, limits)
   SELECT ${idSql('n')}, ${idSql(`n / ${BINDINGS_PER_BOT}`)}, ${idSql(`n % ${AGENTS}`)}, 'machine' || n % ${AGENTS}, limits
-  FROM bindings, generate_series(0, ${BOTS * BINDINGS_PER_BOT - 1}) AS n;`;
+  FROM bindings, generate_series(0, ${BOTS * BINDINGS_PER_BOT - 1}) AS n WHERE prefix = '${AGENT_NAME}';`;
 
 const byKind = (rare: string | number, busy: string | number, other: string): string =>
   `CASE WHEN n < ${RARE.calls} THEN ${rare} WHEN n % 2 = 0 THEN ${busy} ELSE ${other} END`;
