@@ -2,7 +2,15 @@ import { dirname, join } from 'node:path';
 import type { Access } from '#agent/access';
 import { programFolder } from '#agent/config';
 import { buildEnvironment, LineProcess, type ProcessEnd, residentMegabytes } from '#agent/processes';
-import { Blanker, Interrupted, notOffered, type Progress, type ToolCall, toolError } from '#agent/sources';
+import {
+  Blanker,
+  Interrupted,
+  notOffered,
+  type Progress,
+  RESULT_TOO_LARGE,
+  type ToolCall,
+  toolError,
+} from '#agent/sources';
 import { LINK_LIMITS } from '#common/protocol';
 import { allowsFor } from './allows.js';
 import { blankTrace } from './blanking.js';
@@ -18,7 +26,6 @@ const MEMORY_CHECK_MS = 500;
 const TRACE_CHARACTERS = 8000;
 const THREW = "The tool failed, and may have done part of its work. The agent's log has the cause.";
 const LOST = "The tool's process ended before it answered, so it may have done part of its work.";
-const TOO_LARGE = `The tool ran, but its result is larger than ${LINK_LIMITS.resultBytes / 2 ** 20} MiB. Ask for less at a time.`;
 
 interface Pending {
   call: ToolCall;
@@ -80,7 +87,7 @@ export class Child {
       ownChannel: true,
       maxLineBytes: LINK_LIMITS.resultBytes + 64,
       onLine: (line): void => this.receive(line),
-      onOverlong: (start): void => this.finish(splitLine(start)[1], toolError(TOO_LARGE)),
+      onOverlong: (start): void => this.finish(splitLine(start)[1], toolError(RESULT_TOO_LARGE)),
       onOutput: (chunk): void => this.tools && this.log.add(chunk),
     });
     this.process.send(

@@ -1,6 +1,14 @@
 import type { Limits } from '#common/policy';
 import { type AgentFrame, type FrameOf, InFlight, LINK_LIMITS, ProtocolError } from '#common/protocol';
-import { Interrupted, type Offering, type Progress, Refusal, type ToolCall, toolError } from '#agent/sources';
+import {
+  Interrupted,
+  type Offering,
+  type Progress,
+  Refusal,
+  RESULT_TOO_LARGE,
+  type ToolCall,
+  toolError,
+} from '#agent/sources';
 import { LimitsCache } from './limits-cache.js';
 
 /** Calls already running may fill the send queue this far; new ones are refused well before. */
@@ -151,9 +159,7 @@ export class Calls {
     if (json.includes('\n') || json.includes('\t')) json = json.replace(/[\n\t]/g, ' ');
     // A UTF-16 unit takes three bytes at most, so most results need no counting.
     if (json.length * 3 > LINK_LIMITS.resultBytes && Buffer.byteLength(json) > LINK_LIMITS.resultBytes)
-      return toolError(
-        `The tool ran, but its result is larger than ${LINK_LIMITS.resultBytes / 2 ** 20} MiB. Ask for less at a time.`,
-      );
+      return toolError(RESULT_TOO_LARGE);
     if (this.options.backlog() + json.length > RESULT_BACKLOG_BYTES)
       return toolError(
         'The tool ran, but its result was dropped: too many large results are waiting to be sent.',

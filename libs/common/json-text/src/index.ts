@@ -96,7 +96,8 @@ function split(
   return false;
 }
 
-function endOfString(json: string, start: number): number {
+/** Where the string that opens at `start` closes, or the text's length if it never does. */
+export function endOfString(json: string, start: number): number {
   for (let end = json.indexOf('"', start + 1); end > 0; end = json.indexOf('"', end + 1)) {
     let before = end - 1;
     while (json.charCodeAt(before) === BACKSLASH) before--;

@@ -1,3 +1,4 @@
+import { endOfString } from '#common/json-text';
 import { ApiError } from './api-error.js';
 
 export const MAX_JSON_DEPTH = 100;
@@ -69,15 +70,6 @@ export function isTooDeep(text: string): boolean {
     else if ((char === '{' || char === '[') && ++depth > MAX_JSON_DEPTH) return true;
   }
   return false;
-}
-
-function endOfString(text: string, start: number): number {
-  for (let end = text.indexOf('"', start + 1); end > 0; end = text.indexOf('"', end + 1)) {
-    let backslashes = 0;
-    while (text[end - backslashes - 1] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return end;
-  }
-  return text.length;
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });

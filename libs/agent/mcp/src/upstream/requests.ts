@@ -1,4 +1,4 @@
-import { Interrupted, type Progress } from '#agent/sources';
+import { Interrupted, type Progress, RESULT_TOO_LARGE } from '#agent/sources';
 import { InFlight, LINK_LIMITS } from '#common/protocol';
 import { elementsOf, type Members, membersOf, textOf, valueOf } from '#common/json-text';
 
@@ -25,10 +25,7 @@ export class Failed extends Error {
 /** The server cannot have acted on the request, so it may be sent again on a new connection. */
 export class Undelivered extends Error {}
 
-export const tooLarge = (): Failed =>
-  new Failed(
-    `The tool ran, but its result is larger than ${LINK_LIMITS.resultBytes / 2 ** 20} MiB. Ask for less at a time.`,
-  );
+export const tooLarge = (): Failed => new Failed(RESULT_TOO_LARGE);
 
 export interface Request {
   method: string;
